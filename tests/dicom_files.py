@@ -5,10 +5,10 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image
-from pydicom import Dataset, FileMetaDataset, dcmwrite, uid
+from pydicom import Dataset, FileMetaDataset, dcmread, dcmwrite, uid
 from pydicom.datadict import dictionary_VR
 from pydicom.dataelem import RawDataElement
-from pydicom.encaps import encapsulate
+from pydicom.encaps import encapsulate, get_frame
 from pydicom.filewriter import correct_ambiguous_vr
 from pydicom.tag import Tag
 
@@ -66,6 +66,20 @@ def write_dicom(path, pixels, *, syntax=uid.ExplicitVRLittleEndian, preamble=Tru
     return path
 
 
+def lut(first, table, vr="OW"):
+    item = Dataset()
+    item.add_new("LUTDescriptor", "US", [len(table), first, 16])
+    item.add_new("LUTData", vr, table.astype("<u2").tobytes() if vr == "OW" else table.tolist())
+    return [item]
+
+
+def change_frame(path, change, **options):
+    """Replace a compressed file's frame by the frames that `change` makes of it."""
+    dataset = dcmread(path)
+    dataset.PixelData = encapsulate(change(get_frame(dataset.PixelData, 0)), **options)
+    dataset.save_as(path)
+
+
 def _add_pixels(dataset, pixels, syntax):
     if not syntax.is_compressed:
         order = "<" if syntax.is_little_endian else ">"
@@ -81,25 +95,33 @@ def _add_pixels(dataset, pixels, syntax):
 
 
 def _jpeg(pixels):
-    stream = BytesIO()
-    Image.fromarray(pixels).save(stream, "JPEG", quality=98)
-    return stream.getvalue()
+    """Twelve-bit pixels become an eight-bit stream whose steps are 16 times as large."""
+    deep = pixels.itemsize > 1
+    file = BytesIO()
+    Image.fromarray((pixels >> 4).astype(np.uint8) if deep else pixels).save(
+        file, "JPEG", quality=98
+    )
+    stream = bytearray(file.getvalue())
+    if deep:
+        steps, frame = stream.index(b"\xff\xdb") + 5, stream.index(b"\xff\xc0")
+        stream[steps : steps + 64] = (16 * step for step in stream[steps : steps + 64])
+        stream[frame + 1], stream[frame + 4] = 0xC1, 12
+    return bytes(stream)
 
 
 def _lossless_jpeg(pixels, precision):
     """ITU-T T.81 annex H, which pydicom cannot write: grey, predictor 1, five-bit codes."""
-    values = pixels.astype(int)
+    values = pixels.astype(np.int32) % 2**precision
     predicted = np.roll(values, 1, axis=1)
     predicted[:, 0] = [1 << (precision - 1), *values[:-1, 0]]
-    codes = []
-    for difference in ((values - predicted + 2**15) % 2**16 - 2**15).ravel().tolist():
-        size = difference.bit_length()
-        codes.append(f"{size:05b}")
-        if 0 < size < 16:
-            codes.append(f"{(difference - (difference < 0)) % 2**size:0{size}b}")
-    bits = "".join(codes)
-    bits += "1" * (-len(bits) % 8)
-    scan = int(bits, 2).to_bytes(len(bits) // 8).replace(b"\xff", b"\xff\x00")
+    differences = ((values - predicted + 2**15) % 2**16 - 2**15).ravel()
+    sizes = np.frexp(differences)[1]
+    extra = sizes % 16
+    codes = sizes << extra | (differences - (differences < 0)) % (1 << extra)
+    bits = np.unpackbits(codes.astype(">u4").view(np.uint8)).reshape(-1, 32)
+    bits = bits[np.arange(32) >= 27 - extra[:, None]]
+    scan = np.packbits(np.pad(bits, (0, -len(bits) % 8), constant_values=1))
+    scan = scan.tobytes().replace(b"\xff", b"\xff\x00")
 
     def segment(marker, body):
         return struct.pack(">HH", marker, len(body) + 2) + body

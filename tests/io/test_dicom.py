@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from dicom_files import write_dicom
+from dicom_files import change_frame, lut, write_dicom
 from pydicom import Dataset, uid
+from pydicom.data import get_testdata_file
 
 from dentometry.io.reader import read
 
@@ -17,13 +18,6 @@ CORRECTED = "ImagerPixelSpacing/EstimatedRadiographicMagnificationFactor"
 @pytest.fixture
 def through(tmp_path):
     return lambda pixels=GREY, **tags: read(write_dicom(tmp_path / "IM1", pixels, **tags))
-
-
-def lut(first, table, vr="OW"):
-    item = Dataset()
-    item.add_new("LUTDescriptor", "US", [len(table), first, 16])
-    item.add_new("LUTData", vr, table.astype("<u2").tobytes() if vr == "OW" else table.tolist())
-    return [item]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +46,26 @@ def test_baseline_jpeg(through, channels, photometric):
 @pytest.mark.parametrize("syntax", UNCOMPRESSED, ids=lambda syntax: syntax.keyword)
 def test_no_preamble(through, syntax):
     assert np.array_equal(through(TWELVE_BITS, syntax=syntax, preamble=False).pixels, GREY)
+
+
+def test_twelve_bit_lossy_jpeg_from_another_encoder():
+    lossy = read(get_testdata_file("JPGExtended.dcm", download=False))
+    assert lossy.size == (256, 1024) and np.ptp(lossy.pixels) == 255
+
+
+@pytest.mark.parametrize("syntax", [*COMPRESSED, uid.JPEGLosslessSV1], ids=lambda s: s.keyword)
+def test_a_frame_in_fragments(tmp_path, syntax):
+    path = write_dicom(tmp_path / "IM1", GREY, syntax=syntax)
+    change_frame(path, lambda frame: [frame], fragments_per_frame=3, has_bot=False)
+    assert np.array_equal(read(path).pixels, GREY)
+
+
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, uid.JPEGLSLossless])
+@pytest.mark.parametrize("tail", [bytes(5001), b"\x08\0\x40\x11SQ\0\0" + b"\xff" * 9])
+def test_what_follows_the_pixels_costs_nothing(tmp_path, syntax, tail):
+    path = write_dicom(tmp_path / "IM1", GREY, syntax=syntax)
+    path.write_bytes(path.read_bytes() + tail)
+    assert np.array_equal(read(path).pixels, GREY)
 
 
 def test_a_preamble_that_looks_like_tiff(tmp_path):
@@ -92,6 +106,7 @@ def test_palette(through):
         (TWELVE_BITS, {"RescaleSlope": 0, "WindowCenter": b"wide", "WindowWidth": 0}),
         (GREY, {"WindowCenter": 128, "WindowWidth": 256}),
         (GREY, {"VOILUTSequence": [Dataset()]}),
+        (GREY, {"RescaleIntercept": -99, "VOILUTSequence": lut(2**16 - 99, np.arange(256))}),
     ],
 )
 def test_every_way_to_store_a_picture_shows_the_same(through, stored, tags):
@@ -201,3 +216,23 @@ def test_malformed_tags_that_are_not_needed_cost_nothing(through, capfd):
     radiograph = through(PatientSex=b"?", KVP=b"high", NumberOfFrames=b"one", StudyDate=b"today")
     assert np.array_equal(radiograph.pixels, GREY)
     assert (radiograph.sex, radiograph.warnings, capfd.readouterr().err) == (None, (), "")
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        (b"ISO_IR 100", b"ISO 8859-1"),
+        (b"ISO_IR 100", b"\xff\xfe\0\\utf-8 "),
+        (b"\x05\0CS", b"\x05\0US"),
+        (b"\x10\0\x40\0CS", b"\x10\0\x40\0FD"),
+        (b"\x10\0\x40\0CS", b"\x10\0\x40\0XX"),
+        (b"\x28\0\x06\0US", b"\x28\0\x06\0UL"),
+    ],
+)
+def test_a_wrong_character_set_or_vr_costs_nothing(tmp_path, good, bad):
+    tags = {"SpecificCharacterSet": "ISO_IR 100", "PatientSex": "F", "PlanarConfiguration": 0}
+    path = write_dicom(tmp_path / "IM1", GREY, PixelSpacing=[0.1, 0.1], **tags)
+    before, after = path.read_bytes().split(good)
+    path.write_bytes(before + bad + after)
+    radiograph = read(path)
+    assert np.array_equal(radiograph.pixels, GREY) and radiograph.spacing.x == 0.1

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dentometry.core.errors import RefusedError
 from dentometry.io.reader import read
 
 GREY = np.linspace(0, 255, 48 * 64).round().astype(np.uint8).reshape(48, 64)
@@ -39,6 +40,64 @@ def test_eight_bits_come_through_unchanged(tmp_path, file_format, mode):
 def test_jpeg(tmp_path, mode):
     path = saved(tmp_path, Image.fromarray(GREY).convert(mode), "JPEG", quality=98)
     np.testing.assert_allclose(read(path).pixels, GREY, atol=2)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize(
+    "quirk",
+    [
+        lambda data: data,
+        lambda data: data + b"a vendor's trailer" * 20_000,
+        lambda data: data[:-2] + bytes(40) + data[-2:],
+        lambda data: data.replace(b"\xff\xdb", b"\0\0\0\xff\xdb", 1),
+        lambda data: data.replace(b"JFIF\0\x01", b"JFIF\0\x07"),
+    ],
+    ids=["none", "trailer", "spare bytes at the end", "spare bytes in the header", "JFIF 7"],
+)
+def test_a_harmless_quirk_leaves_a_jpeg_as_pillow_decodes_it(tmp_path, mode, quirk):
+    path = saved(tmp_path, Image.fromarray(GREY).convert(mode), "JPEG")
+    with Image.open(path) as image:
+        expected = np.asarray(image.convert("L"))
+    path.write_bytes(quirk(path.read_bytes()))
+    assert np.array_equal(read(path).pixels, expected)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("stored", [GREY, TWELVE_BITS], ids=["8 bits", "16 bits"])
+def test_what_is_transparent_is_black(tmp_path, suffix, stored):
+    most = np.iinfo(stored.dtype).max
+    rgba = np.random.default_rng(0).integers(0, most, (68, 84, 4), stored.dtype)
+    rgba[..., 3] = 0
+    rgba[10:-10, 10:-10] = np.dstack([stored] * 3 + [np.full_like(stored, most)])
+    cv2.imwrite(str(path := tmp_path / f"scan{suffix}"), rgba)
+    np.testing.assert_allclose(read(path).pixels, np.pad(GREY, 10), atol=1)
+
+
+def test_a_transparent_palette_entry_is_black(tmp_path):
+    path = saved(tmp_path, Image.fromarray(GREY).convert("P"), "PNG", transparency=200)
+    assert np.array_equal(read(path).pixels, np.where(GREY == 200, 0, GREY))
+
+
+def test_an_alpha_of_zero_throughout_hides_nothing(tmp_path):
+    path = saved(tmp_path, np.dstack([GREY] * 3 + [0 * GREY]), "PNG")
+    assert np.array_equal(read(path).pixels, GREY)
+
+
+def test_a_tiff_of_signed_or_unsigned_integers(tmp_path):
+    path = saved(tmp_path, (GREY.astype(np.uint32) << 24).view(np.int32), "TIFF")
+    sample_format = b"\x53\x01\x03\0\x01\0\0\0"
+    path.write_bytes(path.read_bytes().replace(sample_format + b"\x02", sample_format + b"\x01"))
+    np.testing.assert_allclose(read(path).pixels, GREY, atol=1)
+    cv2.imwrite(str(path := tmp_path / "signed.tif"), TWELVE_BITS.astype(np.int16) - 2000)
+    np.testing.assert_allclose(read(path).pixels, GREY, atol=1)
+
+
+def test_deep_colour_in_planes_is_refused_and_not_scrambled(tmp_path):
+    cv2.imwrite(str(path := tmp_path / "scan.tif"), np.dstack([TWELVE_BITS] * 3))
+    planes = b"\x1c\x01\x03\0\x01\0\0\0"
+    path.write_bytes(path.read_bytes().replace(planes + b"\x01", planes + b"\x02"))
+    with pytest.raises(RefusedError, match="separate planes"):
+        read(path)
 
 
 def test_a_file_is_identified_and_its_dpi_is_no_spacing(tmp_path):

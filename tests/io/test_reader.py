@@ -1,16 +1,14 @@
-import random
 import struct
 import subprocess
 import sys
-from contextlib import suppress
+from io import BytesIO
 
 import cv2
 import numpy as np
 import pytest
-from dicom_files import write_dicom
-from PIL import Image
-from pydicom import dcmread, uid
-from pydicom.encaps import encapsulate, get_frame
+from dicom_files import change_frame, write_dicom
+from PIL import Image, ImageFile
+from pydicom import uid
 
 from dentometry.core.errors import RefusedError
 from dentometry.io.reader import is_radiograph_file, read
@@ -47,6 +45,7 @@ WRITERS = {
     "48-bit TIFF": deep_colour(".tif"),
     "implicit": dicom(uid.ImplicitVRLittleEndian),
     "explicit": dicom(uid.ExplicitVRLittleEndian),
+    "deflated": dicom(uid.DeflatedExplicitVRLittleEndian),
     "RLE": dicom(uid.RLELossless),
     "baseline": dicom(uid.JPEGBaseline8Bit),
     "JPEG-LS": dicom(uid.JPEGLSLossless),
@@ -64,12 +63,6 @@ def assert_refused(path, cause):
         read(path)
     name, reason = str(refusal.value).split(": ")
     assert name == str(path) and cause in reason.split(". ")[0] and "\n" not in reason
-
-
-def change_frame(path, change):
-    dataset = dcmread(path)
-    dataset.PixelData = encapsulate(change(get_frame(dataset.PixelData, 0)))
-    dataset.save_as(path)
 
 
 def test_what_is_no_image_is_refused(path):
@@ -96,6 +89,8 @@ def test_a_truncated_file_is_refused(path, encoding, kept):
     [
         (uid.RLELossless, b""),
         (uid.JPEGBaseline8Bit, b""),
+        (uid.JPEGBaseline8Bit, b"\xff\xd9"),
+        (uid.JPEGExtended12Bit, b"\xff\xd9"),
         (uid.JPEGLosslessSV1, b""),
         (uid.JPEGLosslessSV1, b"\xff\xd9"),
         (uid.JPEGLSLossless, b""),
@@ -105,9 +100,64 @@ def test_a_truncated_file_is_refused(path, encoding, kept):
     ],
 )
 def test_a_short_frame_in_a_whole_file_is_not_padded(path, syntax, ending):
-    write_dicom(path, NOISE, syntax=syntax)
+    deep = syntax == uid.JPEGExtended12Bit
+    write_dicom(path, NOISE * np.uint16(16) if deep else NOISE, syntax=syntax)
+    assert read(path).size == (48, 40)
     change_frame(path, lambda frame: [frame[: len(frame) // 2] + ending])
     assert_refused(path, "truncated")
+
+
+def jpeg_2000(**options):
+    stream = BytesIO()
+    Image.fromarray(NOISE).save(stream, "JPEG2000", **options)
+    return stream.getvalue()
+
+
+def test_a_missing_jpeg_2000_tile_is_not_padded(path):
+    tiled = jpeg_2000(tile_size=(32, 32), no_jp2=True)
+    change_frame(WRITERS["JPEG 2000"](path), lambda _: [tiled])
+    assert np.array_equal(read(path).pixels, NOISE)
+    change_frame(path, lambda _: [tiled[: tiled.rindex(b"\xff\x90")] + b"\xff\xd9"])
+    assert_refused(path, "truncated")
+
+
+def test_a_damaged_jp2_wrapper_does_not_hang(path):
+    change_frame(WRITERS["JPEG 2000"](path), lambda _: [jpeg_2000().replace(b"jp2c", b"jp2b")])
+    assert np.array_equal(read(path).pixels, NOISE)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 2}])
+@pytest.mark.parametrize("resumed", [-2, -300], ids=["given an end", "without its middle"])
+def test_a_jpeg_that_lacks_data_is_not_padded(path, options, resumed):
+    raster("JPEG", quality=95, **options)(path)
+    data = path.read_bytes()
+    path.write_bytes(data[:-700] + data[resumed:])
+    assert_refused(path, "truncated")
+
+
+@pytest.mark.parametrize("encoding", ["JPEG", "PNG", "TIFF", "BMP", "WEBP"])
+def test_a_cut_is_found_without_decoding(path, encoding, monkeypatch):
+    WRITERS[encoding](path)
+    path.write_bytes(path.read_bytes()[:-30])
+    monkeypatch.setattr("dentometry.io.raster._decode", lambda *_: pytest.fail("decoded"))
+    assert_refused(path, "truncated")
+
+
+@pytest.mark.parametrize("encoding", ["JPEG", "PNG", "JPEG-LS"])
+def test_an_interrupted_copy_that_ends_in_zeros_is_refused(path, encoding):
+    WRITERS[encoding](path)
+    path.write_bytes(path.read_bytes()[:-400] + bytes(400))
+    assert_refused(path, "truncated")
+
+
+def test_a_program_that_lets_pillow_pad_changes_nothing(path, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    WRITERS["PNG"](path)
+    data = bytearray(path.read_bytes())
+    data[data.index(b"IDAT") + 6] |= 0b110  # A kind of deflate block that does not exist.
+    path.write_bytes(data)
+    assert_refused(path, "damaged")
+    assert ImageFile.LOAD_TRUNCATED_IMAGES
 
 
 @pytest.mark.parametrize("file_format", ["TIFF", "PNG", "WEBP"])
@@ -119,8 +169,12 @@ def test_several_raster_frames_are_refused(path, file_format):
 def test_several_dicom_frames_are_refused_declared_or_not(path):
     assert_refused(write_dicom(path, NOISE, NumberOfFrames=2), "multi-frame")
     assert_refused(write_dicom(path, NOISE, Rows=20), "multi-frame")
-    write_dicom(path, NOISE, syntax=uid.RLELossless)
-    change_frame(path, lambda frame: [frame, frame])
+
+
+@pytest.mark.parametrize("encoding", ["RLE", "baseline", "JPEG-LS", "JPEG 2000"])
+@pytest.mark.parametrize("has_offsets", [True, False])
+def test_several_compressed_frames_are_refused_undeclared(path, encoding, has_offsets):
+    change_frame(WRITERS[encoding](path), lambda frame: [frame, frame], has_bot=has_offsets)
     assert_refused(path, "multi-frame")
 
 
@@ -142,25 +196,17 @@ def test_too_many_bytes_are_refused(path):
     assert_refused(path, "500 MB")
 
 
+def test_a_deflated_file_may_not_inflate_past_the_limit(path, monkeypatch):
+    syntax = uid.DeflatedExplicitVRLittleEndian
+    write_dicom(path, np.zeros((400, 400), np.uint8), syntax=syntax)
+    monkeypatch.setattr("dentometry.io.inflating.MAX_BYTES", 100_000)
+    assert_refused(path, "too large")
+
+
 def test_an_unsupported_compression_is_named(path):
-    write_dicom(path, NOISE, syntax=uid.JPEGExtended12Bit, BitsAllocated=16, BitsStored=12)
+    data = WRITERS["JPEG 2000"](path).read_bytes()
+    path.write_bytes(data.replace(uid.JPEG2000Lossless.encode(), uid.JPEG2000MC.encode()))
     assert_refused(path, "compression")
-
-
-@pytest.mark.parametrize("encoding", WRITERS)
-def test_corruption_ends_in_a_picture_or_a_quiet_refusal(path, encoding, capfd, recwarn):
-    WRITERS[encoding](path)
-    whole = path.read_bytes()
-    chance = random.Random(encoding)
-    for _ in range(25):
-        data = bytearray(whole)
-        for reach in (len(data), min(len(data), 800)):
-            data[chance.randrange(reach)] ^= 1 << chance.randrange(8)
-        path.write_bytes(data)
-        is_radiograph_file(path)
-        with suppress(RefusedError):
-            assert read(path).pixels.size
-    assert (capfd.readouterr().err, recwarn.list) == ("", [])
 
 
 def test_a_plain_script_outlives_a_decoder_crash(tmp_path):

@@ -66,6 +66,8 @@ def _lookup(dataset: Dataset, keyword: str, *, normalise: bool = False) -> Curve
         item = values(dataset, keyword)[0]
         entries, first, _ = (int(value) for value in values(item, "LUTDescriptor"))
         entries = entries % 2**16 or 2**16
+        if first + entries > 2**16:  # A negative first value that was read as unsigned.
+            first -= 2**16
         data = values(item, "LUTData")
         if isinstance(data[0], bytes):
             order = ">" if dataset.original_encoding[1] is False else "<"

@@ -7,17 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, ImageSequence
 from PIL.ExifTags import Base as Tag
 
 from dentometry.core.radiograph import Pixels, Radiograph
+from dentometry.io import jpeg, structure
 from dentometry.io.greyscale import Histogram, Stored, render
 from dentometry.io.limits import DAMAGED, TOO_MANY_PIXELS, UnreadableError, check_image
 
+Mask = NDArray[np.bool_]
+
 _WHITE_IS_ZERO = 0
+_UNSIGNED = 1
+_PLANES = 2
 _MAX_PAGES = 16
 _STDERR_LOCK = threading.Lock()
 
@@ -27,16 +33,16 @@ logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 def read_raster(file: BinaryIO, file_format: str) -> Radiograph:
     """Read an image in the format that Pillow knows by this name. Its DPI is no spacing."""
+    if file_format == "WEBP":
+        structure.check_webp(file)
     try:
         image = Image.open(file, formats=[file_format])
     except Image.DecompressionBombError:
         raise UnreadableError(TOO_MANY_PIXELS) from None
     frames = _select_frame(image)
     check_image(*image.size, frames)
-    if _is_deep_colour(image):
-        stored = _decode_deep_colour(file)
-        return Radiograph(render(stored, Histogram(stored).stretch()))
-    return Radiograph(_decode(image))
+    structure.check_raster(file, image)
+    return Radiograph(_decode(file, image))
 
 
 def _select_frame(image: ImageFile.ImageFile) -> int:
@@ -54,28 +60,72 @@ def _select_frame(image: ImageFile.ImageFile) -> int:
     return len(pages)
 
 
-def _decode(image: ImageFile.ImageFile) -> Pixels:
-    is_tiff = image.format == "TIFF"
-    image.draft("L", None)
-    with _muted_stderr() if is_tiff else nullcontext():
-        image.load()
+def _decode(file: BinaryIO, image: ImageFile.ImageFile) -> Pixels:
+    tiff = dict(image.getexif()) if image.format == "TIFF" else {}
+    if _is_deep_colour(image, tiff):
+        hidden = _hidden(_load(file, image)) if "A" in image.getbands() else None
+        return _stretch(_decode_deep_colour(file), hidden)
+
+    loaded = _load(file, image)
+    if loaded.mode.startswith(("I", "F")):
+        stored = np.asarray(loaded)
+        # Pillow takes 32-bit integers for signed, and inverts white-is-zero only up to eight bits.
+        if stored.dtype == np.int32 and tiff.get(Tag.SampleFormat, _UNSIGNED) == _UNSIGNED:
+            stored = stored.view(np.uint32)
+        invert = tiff.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO
+        return render(stored, Histogram(stored).stretch(), invert=invert)
+
+    if loaded.mode == "P" and loaded.has_transparency_data:
+        loaded = loaded.convert("RGBA")
+    pixels = np.asarray(loaded if loaded.mode == "L" else loaded.convert("L"))
+    hidden = _hidden(loaded)
+    return pixels if hidden is None else pixels * ~hidden
+
+
+def _load(file: BinaryIO, image: ImageFile.ImageFile) -> Image.Image:
+    """Decoded, and turned as its EXIF says."""
+    loaded: Image.Image = image
+    if image.format in ("JPEG", "MPO"):
+        image.draft("L", None)
+        file.seek(0)
+        grey = jpeg.decode_whole(file.read(), *image.size)
+        if grey is not None and image.mode == "L":
+            loaded = Image.fromarray(grey)
+            loaded.info = image.info
+    with _muted_stderr() if image.format == "TIFF" else nullcontext():
+        loaded.load()
     with suppress(Exception):  # Broken EXIF leaves the picture as it is stored.
-        ImageOps.exif_transpose(image, in_place=True)
-    if not image.mode.startswith(("I", "F")):
-        return np.asarray(image if image.mode == "L" else image.convert("L"))
-
-    # Pillow inverts a white-is-zero TIFF only up to eight bits.
-    invert = is_tiff and image.getexif().get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO
-    stored = np.asarray(image)
-    return render(stored, Histogram(stored).stretch(), invert=invert)
+        ImageOps.exif_transpose(loaded, in_place=True)
+    return loaded
 
 
-def _is_deep_colour(image: ImageFile.ImageFile) -> bool:
-    return (
-        image.format in ("PNG", "TIFF")
-        and len(image.getbands()) > 1
-        and ";16" in str(image.tile[0].args)
-    )
+def _hidden(image: Image.Image) -> Mask | None:
+    """Where the picture is transparent, and its colour may be anything."""
+    if "A" not in image.getbands():
+        return None
+    alpha = np.asarray(image.getchannel("A"))
+    # Against the most opaque pixel, since screenshots often have an alpha of zero throughout.
+    hidden: Mask = alpha < alpha.max() // 2
+    return hidden if hidden.any() else None
+
+
+def _stretch(stored: Stored, hidden: Mask | None) -> Pixels:
+    if hidden is None:
+        return render(stored, Histogram(stored).stretch())
+    return render(stored, Histogram(stored[~hidden][None]).stretch()) * ~hidden
+
+
+def _is_deep_colour(image: ImageFile.ImageFile, tiff: dict[int, Any]) -> bool:
+    if len(image.getbands()) == 1:
+        return False
+    if image.format == "PNG":
+        return ";16" in str(image.tile[0].args)
+    is_deep = bool(np.max(tiff.get(Tag.BitsPerSample, 8)) > 8)
+    if is_deep and tiff.get(Tag.PlanarConfiguration) == _PLANES:  # Both decoders scramble it.
+        raise UnreadableError(
+            "16-bit colour TIFF in separate planes is not supported. Export it as grey."
+        )
+    return is_deep
 
 
 def _decode_deep_colour(file: BinaryIO) -> Stored:
