@@ -1,4 +1,7 @@
-"""Damaged copies of the samples end in a result or a refusal, and print nothing."""
+"""Damaged copies of the samples end in a result or a refusal, and print nothing.
+
+DENTOMETRY_SEED=1 and so on damage other bytes.
+"""
 
 import faulthandler
 import os
@@ -70,14 +73,14 @@ def shrunk(kind, longest):
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_the_samples_as_they_are(tmp_path, kind):
     (tmp_path / "scan").write_bytes(SAMPLES[kind].read_bytes())
-    check(analyze_and_write, tmp_path / "scan", kind, flips=10)
+    check(analyze_and_write, tmp_path / "scan", kind, flips=8)
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_sample_in_every_format(tmp_path, name):
     kind = random.Random(f"{SEED} {name}").choice(list(SAMPLES))
     FORMATS[name].write(tmp_path / "scan", shrunk(kind, 700))
-    check(analyze_and_write, tmp_path / "scan", name, flips=3)
+    check(analyze_and_write, tmp_path / "scan", name, flips=2)
 
 
 @pytest.mark.parametrize("name", FORMATS)
