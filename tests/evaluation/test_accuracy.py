@@ -48,8 +48,7 @@ def test_periapical(data, tmp_path):
     assert min(figures["of those, given pbl_pct, %"], figures["over 30%: given pbl_pct, %"]) >= 85
     assert figures["mean error of pbl_pct, points"] <= 4
     assert figures["over 30%: bias, points"] >= -6
-    # The aim of 4% is not reached yet, as docs/accuracy.md says. This keeps it from getting worse.
-    assert figures["under 33%: read over it"] <= 12
+    assert figures["under 33%: read over it, %"] <= 4
     assert 92 <= figures["regions hold, cross-validated, %"] <= 98
 
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dentometry.core.geometry import Affine
-from dentometry.models import heatmaps, skull, triage
-from dentometry.models.picture import Picture
+from dentometry.models import heatmaps, skull
+from dentometry.models.picture import Picture, turned
 
 SPOT = np.array([403.3, 251.8])
 GRID = np.stack(np.meshgrid(np.arange(701), np.arange(523)), axis=-1)
@@ -26,9 +26,39 @@ def test_a_spot_in_any_crop_maps_back_to_its_pixel(view, aspect, turn, zoom):
 @given(views)
 def test_a_turned_view_shows_the_turned_crop(view):
     picture, size = Picture.of(PIXELS), (64, 64)
-    turned = picture.turned(*view)
-    expected = triage.turned(picture.crop(picture.whole(size), size), *view)
-    np.testing.assert_allclose(turned.crop(turned.whole(size), size), expected, atol=1)
+    shown = picture.turned(*view)
+    expected = turned(picture.crop(picture.whole(size), size), *view)
+    np.testing.assert_allclose(shown.crop(shown.whole(size), size), expected, atol=1)
+
+
+@given(views, st.booleans(), st.floats(0.7, 1.4), st.floats(0, 150), st.floats(0, 150))
+def test_a_view_on_its_own_shows_the_same_and_keeps_its_frame(view, inverted, aspect, left, top):
+    picture = Picture.of(~PIXELS if inverted else PIXELS, aspect).turned(*view)
+    picture = picture.part((left, top, *np.subtract(picture.size, 40)))
+    alone = (picture.negative() if inverted else picture).on_its_own()
+    crop = (
+        Affine.shift(alone.to_file.inverse()(SPOT) + 3) @ Affine.scale(2) @ Affine.centred((64, 80))
+    )
+    image = alone.crop(crop, (64, 80))
+    found = (GRID[:80, :64] * image[..., None]).sum(axis=(0, 1)) / image.sum()
+    np.testing.assert_allclose(alone.to_file(crop(found)), SPOT, atol=0.15)
+
+
+@given(views, st.booleans(), st.integers(400, 523), st.integers(500, 530))
+def test_a_file_saved_any_way_round_gives_the_very_same_pixels(view, inverted, height, width):
+    pixels = PIXELS[:height, :width] // 2 + (GRID[:height, :width] @ (1, 2) // 16).astype(np.uint8)
+    saved = turned(~pixels if inverted else pixels, *view).copy()
+    picture = Picture.canonical(saved)
+    np.testing.assert_array_equal(picture.levels[0], Picture.canonical(pixels).levels[0])
+    x, y = picture.to_file((7, 300)).round().astype(int)
+    assert picture.levels[0][300, 7] == (~saved if inverted else saved)[y, x]
+
+
+@given(views, st.floats(0.7, 1.4), st.floats(-50, 200))
+def test_clearance_is_the_distance_to_the_edge_in_any_view(view, aspect, x):
+    picture = Picture.of(PIXELS, aspect).turned(*view)
+    point = picture.to_file.inverse()((x * 0.8, 261))
+    assert picture.clearance(point) == pytest.approx(x * 0.8 + 0.5, abs=1e-3)
 
 
 def test_a_negative_keeps_a_black_surround():

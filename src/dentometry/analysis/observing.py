@@ -4,6 +4,7 @@ from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.models import cephalogram, periapical, triage
 from dentometry.models.bundle import Bundle, open_bundle
+from dentometry.models.field import find_field
 from dentometry.models.manifest import Method
 from dentometry.models.observation import NotFoundError, Observation
 from dentometry.models.picture import Picture
@@ -11,6 +12,9 @@ from dentometry.models.picture import Picture
 KINDS: dict[Method, Kind] = {"ceph-heatmaps": "ceph", "periapical-heatmaps": "periapical"}
 PREDICTORS = {"ceph-heatmaps": cephalogram.observe, "periapical-heatmaps": periapical.observe}
 KIND_NAMES = {"ceph": "a cephalogram", "periapical": "a periapical"}
+SHORTEST_SIDE = 96
+LEAST_EVIDENCE = 4.0
+"""In log odds. The less a picture looks like its kind, the clearer its landmarks have to be."""
 
 
 def kind_of(bundle: Bundle) -> Kind:
@@ -34,25 +38,41 @@ def observe(
 ) -> tuple[Bundle, Observation]:
     expected = expected_kind(kind, bundle)
     try:
-        found, views = triage.recognise(Picture.of(radiograph.pixels, radiograph.aspect))
-        if expected and found != expected:
+        _check_size(radiograph.size)
+        picture = find_field(Picture.canonical(radiograph.pixels, radiograph.aspect))
+        _check_size(picture.size)
+        found = triage.recognise(picture)
+        if expected and found.kind != expected:
             raise NotFoundError(
-                f"this looks like {KIND_NAMES[found]}, not {KIND_NAMES[expected]}. "
+                triage.UNRECOGNISED
+                if found.log_odds < 0
+                else f"this looks like {KIND_NAMES[found.kind]}, not {KIND_NAMES[expected]}. "
                 "Leave out the kind and the model to have it recognised."
             )
-        bundle = bundle or open_bundle(found)
-        return bundle, _clearest(bundle, views, radiograph)
+        bundle = bundle or open_bundle(found.kind)
+        return bundle, _clearest(bundle, found, radiograph)
     except NotFoundError as error:
         raise RefusedError(f"{radiograph.name}: {error}") from None
 
 
-def _clearest(bundle: Bundle, views: list[Picture], radiograph: Radiograph) -> Observation:
+def _check_size(size: tuple[float, float]) -> None:
+    if min(size) < SHORTEST_SIDE:
+        raise NotFoundError(
+            "too few pixels to be measured. Export the radiograph at its full size."
+        )
+
+
+def _clearest(bundle: Bundle, found: triage.Recognition, radiograph: Radiograph) -> Observation:
+    predict = PREDICTORS[bundle.manifest.method]
     observations, failures = [], []
-    for view in views:
+    for view in found.views:
         try:
-            observations.append(PREDICTORS[bundle.manifest.method](bundle, view, radiograph))
+            observations.append(predict(bundle, view.on_its_own(), radiograph))
         except NotFoundError as failure:
             failures.append(failure)
     if not observations:
         raise failures[0]
-    return max(observations, key=lambda observation: observation.confidence)
+    clearest = max(observations, key=lambda observation: observation.evidence)
+    if found.log_odds + clearest.evidence < LEAST_EVIDENCE:
+        raise NotFoundError(triage.UNRECOGNISED)
+    return clearest

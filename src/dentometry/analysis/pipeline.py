@@ -50,7 +50,7 @@ def analyze(
     observation = observation.calibrated(calibration)
     used, objections = spacings.choose(radiograph.spacings, observation)
     patient = Patient(age=radiograph.age if age is None else age, sex=sex or radiograph.sex)
-    measured: dict[str, Any]
+    measured: dict[str, Any] = {}
     if kind_of(bundle) == "ceph":
         pixel = (used.x, used.y) if used else (1.0, radiograph.aspect)
         measured = {
@@ -60,7 +60,7 @@ def analyze(
             ),
             "norms": analyses_for(patient.age, patient.sex, None if norms is None else Path(norms)),
         }
-    else:
+    elif observation.teeth:
         scale = Scale((used.x, used.y)) if used else estimated_scale(observation, radiograph.aspect)
         measured = {
             "teeth": measured_teeth(observation, scale, calibration),

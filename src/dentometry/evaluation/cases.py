@@ -25,6 +25,10 @@ class Case:
 
     @property
     def refused(self) -> bool:
+        return self.seen == Observation()
+
+    @property
+    def found_nothing(self) -> bool:
         return not (self.seen.landmarks or self.seen.teeth)
 
 

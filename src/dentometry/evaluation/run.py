@@ -26,11 +26,12 @@ def evaluate(bundle: Bundle, data: Path, splits: Sequence[str]) -> Scorecard:
     headline: dict[str, Cell] = {
         "images": len(cases),
         "refused": sum(case.refused for case in cases),
+        "accepted with nothing found": sum(c.found_nothing and not c.refused for c in cases),
         "trained on": len(samples) - len(unseen(bundle, samples)),
         **card.headline,
         **calibration.coverage(cases, "as calibrated"),
     }
-    if sum(not case.refused for case in cases) >= FEWEST_TO_CROSS_VALIDATE:
+    if sum(not case.found_nothing for case in cases) >= FEWEST_TO_CROSS_VALIDATE:
         headline |= calibration.coverage(calibration.cross_validated(cases), "cross-validated")
     return replace(card, headline=headline)
 
@@ -54,7 +55,7 @@ def calibrate(
             "calibrate on images that it has not seen"
         )
     cases = observe_all(bundle, samples)
-    if all(case.refused for case in cases):
+    if all(case.found_nothing for case in cases):
         raise UsageError(
             f"the model in {bundle.folder} finds nothing in these images, so it cannot be "
             "calibrated; train it for longer, or go on from a bundled model with --from"

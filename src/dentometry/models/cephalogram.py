@@ -1,12 +1,14 @@
 """Finds cephalometric landmarks: on the whole skull first, then on patches about each guess."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dentometry.core.geometry import Affine, Array, inside, length
 from dentometry.core.landmark import Landmark
 from dentometry.core.radiograph import Radiograph
 from dentometry.models import heatmaps, skull
 from dentometry.models.bundle import Bundle
+from dentometry.models.masks import masked
 from dentometry.models.observation import NotFoundError, Observation
 from dentometry.models.picture import Picture
 
@@ -16,9 +18,14 @@ SHARED_PATCH_MM = 5.0
 PATCH_MARGIN = 14
 """In pixels. A patch has a say on every landmark whose guess lies this far inside it."""
 GUESS_SD_MM = 2.5
+EDGE_MARGIN_MM = 1.5
+LEAST_SPAN = 0.7
+"""The share of the face's height and depth that must be in view."""
+CRANIAL_BASE = ("S", "N")
 STRANGEST_MM = 11.0
 VAGUEST_MM = 2.4
 """Limits on the median distance from the mean skull, and on the heatmaps' median SD."""
+EVIDENCE_WEIGHT = 8.0
 
 
 def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observation:
@@ -27,7 +34,8 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     mean_shape, size = np.array(geometry.mean_shape), bundle.manifest.graphs["skull"].size
     to_picture = skull.align(mean_shape, _on_skull(bundle, picture, picture.whole(size)))
     _require(to_picture.magnification > 0.5)
-    guesses = _on_skull(bundle, picture, skull.skull_crop(to_picture, geometry.mm_per_pixel, size))
+    aligned = skull.skull_crop(to_picture, geometry.mm_per_pixel, size)
+    guesses = _on_skull(bundle, picture, aligned)
     to_picture = skull.align(mean_shape, guesses)
     _require(to_picture.magnification > 0.5)
 
@@ -51,10 +59,14 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     pull = covariances @ np.linalg.solve(covariances + doubt, (guesses - points)[..., None])
     points += pull[..., 0]
 
-    seen = inside(points, picture.box)
-    _require(seen.mean() > 0.5)
+    # A landmark out of view is mostly found just within it, so its whole region must be in view.
+    reaches, mm = 2 * heatmaps.longest_sd(covariances), to_picture.magnification
+    clearances = np.minimum(picture.clearance(points), picture.clearance(guesses))
+    seen = clearances > reaches + EDGE_MARGIN_MM * mm
+    seen &= ~masked(picture.crop(aligned, size), aligned, points, reaches / mm, mm)
+    _require(_is_whole(names, mean_shape, seen))
     strangeness = length(skull.align(mean_shape, points).inverse()(points) - mean_shape)
-    vagueness = np.sqrt(np.trace(covariances, axis1=1, axis2=2) / 2) / to_picture.magnification
+    vagueness = np.sqrt(np.trace(covariances, axis1=1, axis2=2) / 2) / mm
     _require(np.median(strangeness) < STRANGEST_MM and np.median(vagueness) < VAGUEST_MM)
 
     points, covariances = picture.to_file(points), picture.to_file.covariance(covariances)
@@ -64,11 +76,11 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
         if seen[row]
     }
     missing = ", ".join(name for name in names if name not in landmarks)
-    warnings = [f"Outside the picture, and left out with their measures: {missing}."] * bool(
-        missing
-    )
+    warning = f"Out of view or on the picture's edge, and left out with their measures: {missing}."
     return Observation(
-        landmarks=landmarks, warnings=tuple(warnings), confidence=-float(vagueness.mean())
+        landmarks=landmarks,
+        warnings=(warning,) if missing else (),
+        evidence=EVIDENCE_WEIGHT * float(np.log(VAGUEST_MM / np.median(vagueness))),
     )
 
 
@@ -78,6 +90,13 @@ def _require(plausible: bool | np.bool_) -> None:
             "no whole skull in side view was found. Use a lateral cephalogram that shows the "
             "face from the ear to the nose and chin."
         )
+
+
+def _is_whole(names: tuple[str, ...], mean_shape: Array, seen: NDArray[np.bool_]) -> bool:
+    base = seen[np.isin(names, CRANIAL_BASE)]
+    if seen.mean() <= 0.5 or (base.size and not base.any()):
+        return False
+    return bool((np.ptp(mean_shape[seen], axis=0) > LEAST_SPAN * np.ptp(mean_shape, axis=0)).all())
 
 
 def _on_skull(bundle: Bundle, picture: Picture, crop: Affine) -> Array:

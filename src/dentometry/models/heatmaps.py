@@ -60,5 +60,9 @@ def decode(maps: Image, reach: float) -> tuple[Array, Array]:
     return points, (axes * variances[:, None]) @ axes.transpose(0, 2, 1)
 
 
+def longest_sd(covariances: Array) -> Array:
+    return np.asarray(np.sqrt(np.linalg.eigvalsh(covariances)[..., -1]))
+
+
 def sigmoid(logits: ArrayLike) -> Image:
     return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(logits) / 2), np.float32)

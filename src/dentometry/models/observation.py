@@ -19,8 +19,8 @@ class Observation:
     teeth: tuple[Tooth, ...] = ()
     findings: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()
-    confidence: float = 0.0
-    """Only for choosing between two views of one picture, by one model."""
+    evidence: float = 0.0
+    """What the landmarks' clearness adds to the log odds that the picture is of their kind."""
 
     def calibrated(self, calibration: Calibration) -> "Observation":
         sized = calibration.size_regions

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dentometry.core.geometry import Array, bounding_box, box_iou, inside, length, signed_angle
+from dentometry.core.geometry import Array, bounding_box, box_iou, length, signed_angle
 from dentometry.core.landmark import Landmark
 from dentometry.core.radiograph import Radiograph
 from dentometry.models import film, heatmaps
@@ -15,16 +15,21 @@ from dentometry.models.tooth_crop import Reading, read_teeth
 from dentometry.models.tooth_frame import POSITIONS, ROOTS
 from dentometry.perio.numbering import fdi_number, places_in_arch
 from dentometry.perio.tooth import APEXES, Finding, Tooth
+from dentometry.perio.tooth_size import scale_from_teeth
 
-LOWEST_SCORE = 0.25
-LOWEST_BEST_SCORE = 0.65
-"""A doubtful tooth is believed only beside a clear one."""
+DOUBTFUL_SCORE, DOUBTFUL_SD = 0.65, 0.04
+"""A tooth with this score, and heatmaps of this share of its length, is no evidence either way."""
+WIDEST_FILM_MM = 100.0
+"""The largest intraoral film is 76 mm long, and a panoramic view more than twice that."""
+NO_TOOTH = "No whole tooth was found. A tooth must show its neck, with the bone on both its sides."
 VAGUEST_CEJ = 0.2
 """The SD of a CEJ's heatmap, as a share of the neck's width, past which it is no tooth."""
 APEX_LOG_ODDS = 1.5
 """Above even odds: no percentage is better than one on a root that the picture cuts."""
-APEX_MARGIN = 0.03
-"""An apex this close to the edge, as a share of the neck's width, may well lie beyond it."""
+EDGE_MARGIN = 0.03
+"""As a share of the neck's width. A CEJ may lie this far out, and an apex must lie this far in."""
+APEX_SDS = 1.5
+"""A cut root's apex is mostly found just within the edge, so its region must be in too."""
 RIDGE_SD = 0.15
 """The ridge keypoint has no heatmap. Its region is proposed as this share of its box."""
 
@@ -33,11 +38,8 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
     candidates, ridges = film.detect(bundle, picture)
     readings = read_teeth(bundle, picture, candidates) if candidates else []
     readings = _distinct([reading for reading in readings if _is_measurable(reading, picture)])
-    if max(map(_score, readings), default=0) < LOWEST_BEST_SCORE:
-        raise NotFoundError(
-            "no whole tooth was found. Use a periapical radiograph that shows at least one tooth "
-            "with the bone on both its sides."
-        )
+    if not readings:
+        return Observation(warnings=(NO_TOOTH,))
     places = _places(readings)
     numbers = _numbers(readings, places, picture, radiograph.laterality)
     teeth = [
@@ -45,20 +47,33 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
         for reading, place, number in zip(readings, places, numbers, strict=True)
     ]
     teeth.sort(key=lambda tooth: tooth.box[0] + tooth.box[2])
+    scale = scale_from_teeth(teeth, radiograph.aspect)
+    if scale and scale.pixel[0] * max(picture.size) > WIDEST_FILM_MM:
+        raise NotFoundError(
+            "the teeth are too small a part of the picture for a periapical. "
+            "Export one periapical radiograph on its own."
+        )
     findings = [_ridge(ridge, picture) for ridge in ridges] + [
         Finding(kind="PLS", box=_box(outline, picture), score=score, landmarks={})
         for reading in readings
         for score, outline in reading.ligaments
     ]
-    return Observation(
-        teeth=tuple(teeth),
-        findings=_merged(findings),
-        confidence=sum(tooth.score for tooth in teeth),
-    )
+    evidence = max(map(_evidence, readings))
+    return Observation(teeth=tuple(teeth), findings=_merged(findings), evidence=evidence)
 
 
 def _score(reading: Reading) -> float:
     return float(np.sqrt(reading.heat * heatmaps.sigmoid(reading.logits["whole"])))
+
+
+def _evidence(reading: Reading) -> float:
+    """Other things can score like a tooth, but their keypoints come out blurred."""
+    names = ("CEJ-l", "CEJ-r", "BL-l", "BL-r", "crown", "root")
+    variances = [np.trace(reading.covariances[name]) / 2 for name in names]
+    tooth_length = max(float(length(reading.points["crown"] - reading.points["root"])), 1.0)
+    blur = np.log(variances).mean() / 2 - np.log(DOUBTFUL_SD * tooth_length)
+    odds, doubtful = (score / (1.001 - score) for score in (_score(reading), DOUBTFUL_SCORE))
+    return float(2 * np.log(odds / doubtful) - 4 * blur)
 
 
 def _neck(reading: Reading) -> tuple[Array, float]:
@@ -70,8 +85,8 @@ def _is_measurable(reading: Reading, picture: Picture) -> bool:
     _, width = _neck(reading)
     necks = np.array([reading.points["CEJ-l"], reading.points["CEJ-r"]])
     spread = min(np.trace(reading.covariances[name]) / 2 for name in ("CEJ-l", "CEJ-r")) ** 0.5
-    in_picture = inside(necks, picture.box, margin=-0.03 * width).all()
-    return bool(in_picture and _score(reading) >= LOWEST_SCORE and spread < VAGUEST_CEJ * width)
+    in_picture = picture.clearance(necks).min() > -EDGE_MARGIN * width
+    return bool(in_picture and _evidence(reading) > 0 and spread < VAGUEST_CEJ * width)
 
 
 def _distinct(readings: list[Reading]) -> list[Reading]:
@@ -121,8 +136,7 @@ def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> 
     apexes = {
         name: channel(name)
         for name in APEXES[roots]
-        if reading.logits[f"{channel(name)} seen"] > APEX_LOG_ODDS
-        and inside(reading.points[channel(name)], picture.box, APEX_MARGIN * width)
+        if _shows_apex(reading, picture, channel(name))
     }
     if roots > 1:
         involved = reading.logits["furcation"] > 0
@@ -134,7 +148,7 @@ def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> 
             to_file(reading.points[source]), to_file.covariance(reading.covariances[source])
         )
         for name, source in (sources | apexes).items()
-        if inside(reading.points[source], picture.box, margin=-0.03 * width)
+        if picture.clearance(reading.points[source]) > -EDGE_MARGIN * width
     }
 
     crownward = reading.points["crown"] - reading.points["root"]
@@ -153,6 +167,13 @@ def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> 
     )
 
 
+def _shows_apex(reading: Reading, picture: Picture, name: str) -> bool:
+    _, width = _neck(reading)
+    margin = EDGE_MARGIN * width + APEX_SDS * heatmaps.longest_sd(reading.covariances[name])
+    is_within = picture.clearance(reading.points[name]) > margin
+    return bool(is_within and reading.logits[f"{name} seen"] > APEX_LOG_ODDS)
+
+
 def _box(points: Array, picture: Picture) -> tuple[float, float, float, float]:
     return bounding_box(picture.to_file(points.clip(picture.box[:2], picture.box[2:])))
 
@@ -165,7 +186,7 @@ def _ridge(ridge: film.Candidate, picture: Picture) -> Finding:
         kind="ARR",
         box=_box(ridge.points[:2], picture),
         score=ridge.score,
-        landmarks=landmarks if inside(point, picture.box) else {},
+        landmarks=landmarks if picture.clearance(point) > 0 else {},
     )
 
 

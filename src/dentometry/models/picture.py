@@ -8,11 +8,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from dentometry.core.geometry import Affine, Box, Size, extent
+from dentometry.core.geometry import Affine, Array, Box, Size, corners, extent
 from dentometry.core.radiograph import Pixels
 
 Image = NDArray[np.float32]
 SUPERSAMPLING = 2
+VIEWS = [(quarters, mirrored) for quarters in range(4) for mirrored in (False, True)]
+FLIPS = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}
+"""OpenCV's codes, by the signs of x and y."""
 FLATTEST_SD = 3.0
 """In grey levels. A flatter crop is not stretched further, as that would only show noise."""
 
@@ -22,9 +25,12 @@ class Picture:
     """A view of a radiograph, with square pixels, that may be turned, mirrored or inverted."""
 
     levels: list[Pixels]
-    """The file's pixels, then ever halved copies as crops ask for them. Views share the list."""
-    to_file: Affine
+    """The pixels, then ever halved copies as crops ask for them. Views share the list."""
+    to_pixels: Affine
+    pixels_to_file: Affine
     size: tuple[float, float]
+    field: Array
+    """The outline of what the rays exposed, in the file."""
     inverted: bool = False
 
     @classmethod
@@ -32,7 +38,29 @@ class Picture:
         height, width = pixels.shape
         size = (width, height * aspect)
         to_middle = Affine.scale(1, 1 / aspect) @ Affine.centred(size)
-        return cls([pixels], Affine.centred((width, height)).inverse() @ to_middle, size)
+        to_pixels = Affine.centred((width, height)).inverse() @ to_middle
+        return cls([pixels], to_pixels, Affine.scale(1), size, corners(extent((width, height))))
+
+    @classmethod
+    def canonical(cls, pixels: Pixels, aspect: float = 1.0) -> Picture:
+        """The very same pixels, however the file was turned, mirrored or inverted.
+
+        Int8 networks magnify a difference in rounding, and it could tip a tooth over a threshold.
+        """
+        height, width = pixels.shape
+        rows, columns = ((np.s_[: n // 2], np.s_[n - n // 2 :]) for n in pixels.shape)
+        quadrants = np.array([[cv2.mean(pixels[r, c])[0] - 127.5 for c in columns] for r in rows])
+        light = quadrants.sum() > 0
+        view = max(
+            (view for view in VIEWS if height == width or view[0] % 2 == (width > height)),
+            key=lambda view: turned(-quadrants if light else quadrants, *view).tolist(),
+        )
+        picture = cls.of(pixels, aspect).turned(*view)
+        return (picture.negative() if light else picture).on_its_own()
+
+    @property
+    def to_file(self) -> Affine:
+        return self.pixels_to_file @ self.to_pixels
 
     @property
     def box(self) -> Box:
@@ -41,16 +69,44 @@ class Picture:
     def turned(self, quarters: int, mirrored: bool = False) -> Picture:
         """The view turned clockwise, then mirrored left to right."""
         size = (self.size[1], self.size[0]) if quarters % 2 else self.size
-        undo = Affine.turn(-90 * quarters) @ Affine.scale(-1 if mirrored else 1, 1)
+        turn = Affine(Affine.turn(-90 * quarters).linear.round(), np.zeros(2))
+        undo = turn @ Affine.scale(-1 if mirrored else 1, 1)
         to_self = Affine.centred(self.size).inverse() @ undo @ Affine.centred(size)
-        return replace(self, to_file=self.to_file @ to_self, size=size)
+        return replace(self, to_pixels=self.to_pixels @ to_self, size=size)
 
     def part(self, box: Box) -> Picture:
         size = (box[2] - box[0], box[3] - box[1])
-        return replace(self, to_file=self.to_file @ Affine.shift(box[:2]), size=size)
+        to_self = Affine.shift(np.add(box[:2], 0.5))
+        return replace(self, to_pixels=self.to_pixels @ to_self, size=size)
 
     def negative(self) -> Picture:
         return replace(self, inverted=not self.inverted)
+
+    def on_its_own(self) -> Picture:
+        """The same view, on a copy of just its pixels, the way round that it shows them."""
+        ends = self.to_pixels(np.reshape(self.box, (2, 2)))
+        start, end = np.sort(np.rint(ends + 0.5).clip(0).astype(int), axis=0)
+        pixels = self.levels[0][start[1] : end[1], start[0] : end[0]]
+        to_middle = Affine.centred(pixels.shape[::-1]) @ Affine.shift(-start)
+        turn = Affine(np.sign(self.to_pixels.linear).T, np.zeros(2))
+        if not turn.linear[0, 0]:
+            pixels = np.asarray(cv2.transpose(pixels))
+        if (flip := FLIPS.get(tuple(turn.linear.sum(axis=1)))) is not None:
+            pixels = np.asarray(cv2.flip(pixels, flip))
+        to_copy = Affine.centred(pixels.shape[::-1]).inverse() @ turn @ to_middle
+        return replace(
+            self,
+            levels=[~pixels if self.inverted else pixels],
+            to_pixels=to_copy @ self.to_pixels,
+            pixels_to_file=self.pixels_to_file @ to_copy.inverse(),
+            inverted=False,
+        )
+
+    def clearance(self, points: Array) -> Array:
+        """How far each point lies within the field. Outside it, that is negative."""
+        outline = self.to_file.inverse()(self.field).astype(np.float32)
+        found = [cv2.pointPolygonTest(outline, xy, True) for xy in points.reshape(-1, 2).tolist()]
+        return np.reshape(found, points.shape[:-1])
 
     def whole(self, size: Size, stretch: float = 1.0) -> Affine:
         """The crop that shows everything, its aspect changed by `stretch` at most."""
@@ -60,12 +116,12 @@ class Picture:
 
     def crop(self, to_picture: Affine, size: Size, outside: int = 0) -> Image:
         """Grey levels from 0 to 255, each averaged over its area whatever the file's resolution."""
-        to_file = self.to_file @ to_picture @ reduction(SUPERSAMPLING).inverse()
-        level = max(int(np.log2(to_file.magnification) + 0.25), 0)
+        to_pixels = self.to_pixels @ to_picture @ reduction(SUPERSAMPLING).inverse()
+        level = max(int(np.log2(to_pixels.magnification) + 0.25), 0)
         while len(self.levels) <= level and min(self.levels[-1].shape) > 1:
             self.levels.append(halve(self.levels[-1]))
         level = min(level, len(self.levels) - 1)
-        to_level = reduction(2**level).inverse() @ to_file
+        to_level = reduction(2**level).inverse() @ to_pixels
         fine = cv2.warpAffine(
             self.levels[level],
             np.column_stack([to_level.linear, to_level.offset]),
@@ -79,6 +135,12 @@ class Picture:
         return 255 - grey if self.inverted else grey
 
 
+def turned(image: Image, quarters: int, mirrored: bool) -> Image:
+    """As `Picture.turned`, for a crop."""
+    image = np.rot90(image, -quarters)
+    return image[:, ::-1] if mirrored else image
+
+
 def reduction(factor: float) -> Affine:
     """From the pixels of a copy that is `factor` times smaller to the original's."""
     return Affine.shift(((factor - 1) / 2,) * 2) @ Affine.scale(factor)
@@ -88,6 +150,12 @@ def halve(pixels: Pixels) -> Pixels:
     height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
     even = pixels[: 2 * height, : 2 * width]
     return np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def local_range(image: Image, side: int) -> Image:
+    """The lightest less the darkest grey in a square about each pixel."""
+    square = np.ones((side, side), np.uint8)
+    return np.asarray(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, square), np.float32)
 
 
 def standardise(crops: list[Image]) -> Image:

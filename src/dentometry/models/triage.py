@@ -1,33 +1,41 @@
 """Recognises the kind of a picture, and sets it upright."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from dentometry.core.geometry import Size
 from dentometry.core.radiograph import Kind
 from dentometry.models.bundle import open_bundle
 from dentometry.models.observation import NotFoundError
-from dentometry.models.picture import Image, Picture
+from dentometry.models.picture import VIEWS, Image, Picture, turned
 
 THUMBNAIL_SIZE: Size = (64, 64)
 THUMBNAIL_STRETCH = 1.45
-KINDS = ("ceph", "periapical", "other")
+KINDS = ("ceph", "periapical", "bitewing", "other")
 TURNS = ("upright", "turned-90", "turned-180", "turned-270")
 SCORES = (*KINDS, *TURNS, "mirrored", "inverted")
-VIEWS = [(quarters, mirrored) for quarters in range(4) for mirrored in (False, True)]
-SHORTEST_SIDE = 96
-SURE_POLARITY = 4.0
-"""In log odds. Short of it, both the picture and its negative are offered."""
+LOWEST_LOG_ODDS = -2.0
+"""Below even odds, since a thumbnail misjudges an unusual radiograph that its model can read."""
+SURE_POLARITY, SURE_TURN = 4.0, 15.0
+"""In log odds, for the turn summed over the views. Short of these, the alternative is tried too."""
+UNRECOGNISED = (
+    "not recognised as a lateral cephalogram or a periapical radiograph. "
+    "Only those two kinds can be measured."
+)
 
 
-def recognise(picture: Picture) -> tuple[Kind, list[Picture]]:
-    """Upright, a face looks right; crowns are at the top, with mesial mostly to the right.
+@dataclass(frozen=True)
+class Recognition:
+    kind: Kind
+    log_odds: float
+    """Of this kind, against anything that cannot be measured."""
+    views: list[Picture]
+    """Each may be the upright one: a face looks right, and crowns are at the top."""
 
-    All eight turns and mirrorings are scored, so the same one wins however the file was saved.
-    """
-    if min(picture.size) < SHORTEST_SIDE:
-        raise NotFoundError(
-            "too few pixels to be measured. Export the radiograph at its full size."
-        )
+
+def recognise(picture: Picture) -> Recognition:
+    """All eight turns and mirrorings are scored, so the same one wins however a file was saved."""
     bundle = open_bundle("triage")
     size = bundle.manifest.graphs["thumbnail"].size
     thumbnail = picture.crop(picture.whole(size, THUMBNAIL_STRETCH), size)
@@ -35,29 +43,31 @@ def recognise(picture: Picture) -> tuple[Kind, list[Picture]]:
     kinds, turns, mirrored, inverted = np.split(
         scores, np.cumsum([len(KINDS), len(TURNS), 1]), axis=1
     )
-
-    kind = KINDS[int(kinds.mean(axis=0).argmax())]
-    if kind == "other":
+    ceph, periapical, bitewing, other = kinds.mean(axis=0).tolist()
+    if bitewing > max(ceph, periapical, other):
         raise NotFoundError(
-            "not recognised as a lateral cephalogram or a periapical radiograph. "
-            "Only those two kinds can be measured."
+            "this looks like a bitewing, which shows no apex. Use a periapical radiograph."
         )
-    # Each view also votes for the one that its turn says is upright.
-    turns = turns - np.logaddexp.reduce(turns, axis=1, keepdims=True)
-    support = [
-        sum(turns[seen, (q - quarters) * (-1 if m else 1) % 4] for seen, (q, m) in enumerate(VIEWS))
-        for quarters in range(4)
+    log_odds = max(ceph, periapical) - max(bitewing, other)
+    if log_odds < LOWEST_LOG_ODDS:
+        raise NotFoundError(UNRECOGNISED)
+
+    views = [
+        picture.turned(quarters, bool(mirrored[2 * quarters] > mirrored[2 * quarters + 1]))
+        for quarters in _likely_turns(turns)
     ]
-    quarters = int(np.argmax(support))
-    upright = picture.turned(quarters, bool(mirrored[2 * quarters] > mirrored[2 * quarters + 1]))
     negative = float(inverted.mean())
-    views = [upright] if negative < SURE_POLARITY else []
-    if negative > -SURE_POLARITY:
-        views.append(upright.negative())
-    return "ceph" if kind == "ceph" else "periapical", views
+    positives = views if negative < SURE_POLARITY else []
+    negatives = [view.negative() for view in views if negative > -SURE_POLARITY]
+    return Recognition(
+        "ceph" if ceph > periapical else "periapical", log_odds, positives + negatives
+    )
 
 
-def turned(image: Image, quarters: int, mirrored: bool) -> Image:
-    """As `Picture.turned`, for a crop."""
-    image = np.rot90(image, -quarters)
-    return image[:, ::-1] if mirrored else image
+def _likely_turns(logits: Image) -> list[int]:
+    """Each view votes for the one that its own turn says is upright."""
+    chances = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    support = np.zeros(4)
+    for chance, (quarters, mirrored) in zip(chances, VIEWS, strict=True):
+        support += chance[(quarters - np.arange(4)) * (-1 if mirrored else 1) % 4]
+    return [int(turn) for turn in np.argsort(-support) if support[turn] > support.max() - SURE_TURN]

@@ -43,10 +43,10 @@ def frame_grey(rng: Generator) -> int:
     return int(rng.choice([0, 255, int(rng.integers(256))], p=[0.7, 0.2, 0.1]))
 
 
-def keep_within(image: Image, window: Array, outside: float) -> Image:
+def keep_within(image: Image, window: Array, outside: float | Image) -> Image:
     """The crop as it would be had the picture ended at this polygon."""
     kept = polygon_mask((image.shape[1], image.shape[0]), window)
-    return image * kept + np.float32(outside) * (1 - kept)
+    return image * kept + np.asarray(outside, np.float32) * (1 - kept)
 
 
 def other_device(rng: Generator, image: Image) -> Image:
@@ -74,3 +74,16 @@ def other_device(rng: Generator, image: Image) -> Image:
         _, data = cv2.imencode(".jpg", np.rint(image).astype(np.uint8), quality)
         image = np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE), np.float32)
     return image
+
+
+def other_processing(rng: Generator, image: Image) -> Image:
+    """Harsher than `other_device`: burnt-out air and metal, or contrast spread over everything."""
+    choice = rng.random()
+    if choice < 0.2:
+        black, white = np.quantile(image, [rng.uniform(0, 0.4), rng.uniform(0.85, 1)])
+        image = 255 * (image - black) / max(white - black, 1)
+    elif choice < 0.35:
+        tiles = int(rng.integers(1, 5))
+        equaliser = cv2.createCLAHE(rng.uniform(1, 5), (tiles, tiles))
+        image = equaliser.apply(image.clip(0, 255).astype(np.uint8)).astype(np.float32)
+    return np.asarray(image.clip(0, 255), np.float32)

@@ -21,7 +21,7 @@ class Phase(Section):
     calibrate_on: tuple[str, ...] = ()
     """With none, the last phase's calibration is kept."""
     wrong_share: float = Field(default=0.0, ge=0, lt=1)
-    """The share of the tooth detector's pictures that are no radiograph at all."""
+    """The share of the tooth detector's pictures that show nothing to measure."""
     networks: dict[str, Schedule]
 
 

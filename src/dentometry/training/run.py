@@ -153,7 +153,10 @@ def _check(recipe: Recipe, data: Path) -> None:
     trained: set[Path] = set()
     for phase in recipe.phases:
         samples = select(data, phase.train_on)
-        if recipe.method != "triage" and any(not recipe.method.startswith(s.kind) for s in samples):
+        kinds = {sample.kind for sample in samples}
+        if recipe.method == "periapical-heatmaps" and phase.wrong_share and len(kinds) > 1:
+            kinds.remove("ceph")  # Their fragments are among the wrong pictures.
+        if recipe.method != "triage" and any(not recipe.method.startswith(kind) for kind in kinds):
             raise UsageError(f"train_on holds radiographs that a {recipe.method} model cannot use")
         if unknown := set(recipe.landmarks).difference(*(sample.landmarks for sample in samples)):
             raise UsageError(f"no training image has {', '.join(sorted(unknown))}")

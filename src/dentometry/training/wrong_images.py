@@ -4,10 +4,15 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from dentometry.models.picture import Image
+from dentometry.core.geometry import Affine, length
+from dentometry.models.picture import Image, Picture
 from dentometry.training.augment import blur, log_uniform, smooth_noise
 
 SIDE = 192
+
+
+def as_picture(image: Image, aspect: float = 1.0) -> Picture:
+    return Picture.of(image.clip(0, 255).astype(np.uint8), aspect)
 
 
 def _scaled(image: Image) -> Image:
@@ -19,6 +24,53 @@ def clouds(rng: Generator) -> Image:
     slope = rng.uniform(-0.5, 1.5)
     layers = [smooth_noise(rng, (SIDE, SIDE), n) / n**slope for n in (3, 6, 12, 24, 48, 96, SIDE)]
     return _scaled(np.sum(layers, axis=0))
+
+
+def streaks(rng: Generator) -> Image:
+    """Clouds drawn out along wavy lines, as in fur, folds and grain."""
+    x, y = np.meshgrid(*[np.arange(SIDE, dtype=np.float32)] * 2)
+    sway = rng.uniform(0, 12) * smooth_noise(rng, (SIDE, SIDE), 3)
+    across, down = (x + sway) * rng.uniform(0.4, 1), y / log_uniform(rng, 2, 12)
+    image = cv2.remap(clouds(rng), across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    return _scaled(np.asarray(image if rng.random() < 0.7 else image.T, np.float32))
+
+
+def _textured(rng: Generator, shape: Image) -> Image:
+    grain = streaks(rng) if rng.random() < 0.4 else clouds(rng)
+    return np.asarray(shape * (1 + rng.uniform(0, 1.2) * (grain / 255 - 0.5)), np.float32)
+
+
+def fingers(rng: Generator) -> Image:
+    """Long shapes side by side, like teeth: petals, limbs or, when hollow, other bones."""
+    image = np.zeros((SIDE, SIDE), np.float32)
+    count, lean, fan = int(rng.integers(1, 7)), rng.normal(0, 20), rng.normal(0, 40)
+    hollow, joints = rng.random() < 0.5, int(rng.integers(1, 4))
+    for place in (np.arange(count) + rng.uniform(0.3, 0.7, count)) / count - 0.5:
+        degrees, width = lean + fan * place, SIDE * rng.uniform(0.3, 0.9) / max(count, 2)
+        step = Affine.turn(degrees)((0, SIDE * rng.uniform(0.5, 1.2) / joints))
+        middle = SIDE * np.array([0.5 + place, rng.normal(0.5, 0.08)])
+        one = np.zeros_like(image)
+        for joint in np.arange(joints) - (joints - 1) / 2:
+            size = (width, float(length(step)) * rng.uniform(0.85, 1.15))
+            shape = ((middle + joint * step).tolist(), size, degrees)
+            cv2.ellipse(one, shape, (rng.uniform(0.5, 1),), -1)
+        image += blur(one - 0.7 * hollow * blur(one, width / 6) * one, log_uniform(rng, 0.3, 2))
+    if rng.random() < 0.6:
+        image += rng.uniform(0.2, 1) * blur(_blob(rng), log_uniform(rng, 0.5, 12))
+    return _scaled(_textured(rng, image + rng.uniform(0, 0.3)))
+
+
+def _blob(rng: Generator) -> Image:
+    reach = np.square(np.linspace(-1, 1, SIDE))
+    edge = smooth_noise(rng, (SIDE, SIDE), int(rng.integers(3, 9))) - 3 * (reach + reach[:, None])
+    return np.asarray(edge > rng.uniform(-2.5, -0.5), np.float32)
+
+
+def cut_out(rng: Generator) -> Image:
+    """One textured thing on a plain ground."""
+    shape = _blob(rng)
+    thing = _textured(rng, shape * blur(shape, log_uniform(rng, 0.5, 12)))
+    return _scaled(thing * (objects(rng) + 100 if rng.random() < 0.4 else 1))
 
 
 def blank(rng: Generator) -> Image:
@@ -54,7 +106,7 @@ def document(rng: Generator) -> Image:
 
 
 def drawn(rng: Generator) -> Image:
-    makers = (objects,) * 5 + (clouds, document, blank)
+    makers = (objects, fingers) * 4 + (cut_out, streaks) * 2 + (clouds, document, blank)
     return makers[rng.integers(len(makers))](rng)
 
 
@@ -63,9 +115,3 @@ def shuffled(rng: Generator, image: Image) -> Image:
     tiles = [tile for row in np.split(image, count) for tile in np.split(row, count, axis=1)]
     order = rng.permutation(len(tiles)).reshape(count, count)
     return np.block([[tiles[index] for index in row] for row in order])
-
-
-def symmetric(rng: Generator, image: Image) -> Image:
-    """A skull beside its mirror image, as frontal and panoramic views are."""
-    part = image[int(rng.uniform(0, 0.4) * SIDE) :, : int(rng.uniform(0.5, 0.85) * SIDE)]
-    return np.asarray(cv2.resize(np.hstack([part, part[:, ::-1]]), (SIDE, SIDE)), np.float32)

@@ -26,10 +26,16 @@ from dentometry.models.tooth_frame import (
     ToothFrame,
     channels,
 )
-from dentometry.training import augment, wrong_images
+from dentometry.training import augment, other_views, wrong_images
 from dentometry.training.losses import binary_loss, class_loss, distance_loss
 from dentometry.training.network import Design
-from dentometry.training.tasks.films import Film, is_measurable, mesial_is_right, visible_outline
+from dentometry.training.tasks.films import (
+    Film,
+    both_ways,
+    is_measurable,
+    mesial_is_right,
+    visible_outline,
+)
 from dentometry.training.tasks.task import Example, Task, Tensors
 
 CELLS = heatmaps.cell_grid(FILM_SIZE[1] // FILM_STRIDE, FILM_SIZE[0] // FILM_STRIDE, FILM_STRIDE)
@@ -43,7 +49,8 @@ class DetectionTask(Task):
 
     def __init__(self, samples: list[Sample], wrong_share: float) -> None:
         self.wrong_share = wrong_share
-        self.films = [Film.upright(s, mirrored) for s in samples for mirrored in (False, True)]
+        self.skulls = [sample for sample in samples if sample.kind == "ceph"]
+        self.films = both_ways(samples)
         appeal = np.array([_appeal(film.labels) for film in self.films])
         self.chances = appeal / appeal.sum()
 
@@ -51,7 +58,7 @@ class DetectionTask(Task):
         film = self.films[rng.choice(len(self.films), p=self.chances)]
         wrong = rng.random() < self.wrong_share
         if wrong:
-            film = _wrong_film(rng, film)
+            film = _wrong_film(rng, film, self.skulls)
         window = film.random_window(rng) if rng.random() < 0.4 else film.picture.box
         crop = _view(rng, film.picture, window)
         to_crop = crop.inverse()
@@ -84,12 +91,24 @@ def _appeal(sample: Sample) -> float:
     return 1.0 + front + any(found.kind == "ARR" for found in sample.findings)
 
 
-def _wrong_film(rng: Generator, film: Film) -> Film:
-    image = wrong_images.drawn(rng)
-    if rng.random() < 0.15:
+def _wrong_film(rng: Generator, film: Film, skulls: list[Sample]) -> Film:
+    """No periapical, or one the wrong way round, so that the heat can tell which way is right."""
+    choice, picture = rng.random(), film.picture
+    if choice < 0.1:
+        picture = picture.turned(2)
+    elif choice < 0.2:
+        picture = picture.turned(int(rng.choice([0, 0, 2]))).negative()
+    elif choice < 0.5 and skulls:
+        picture = other_views.fragment(rng, skulls[rng.integers(len(skulls))], of_teeth=True)
+        picture = picture.turned(int(rng.choice([0, 0, 2])), rng.random() < 0.5)
+    else:
         square = (wrong_images.SIDE, wrong_images.SIDE)
-        image = wrong_images.shuffled(rng, film.picture.crop(film.picture.whole(square, 2), square))
-    picture = Picture.of(image.clip(0, 255).astype(np.uint8), augment.log_uniform(rng, 0.7, 1.4))
+        image = (
+            wrong_images.shuffled(rng, picture.crop(picture.whole(square, 2), square))
+            if choice > 0.94
+            else wrong_images.drawn(rng)
+        )
+        picture = wrong_images.as_picture(image, augment.log_uniform(rng, 0.7, 1.4))
     return Film(picture, replace(film.labels, teeth=(), findings=()))
 
 

@@ -31,6 +31,11 @@ class Film:
         return left * width, 0.6 * top * height, (1 - right) * width, (1 - bottom) * height
 
 
+def both_ways(samples: list[Sample]) -> list[Film]:
+    periapicals = [sample for sample in samples if sample.kind == "periapical"]
+    return [Film.upright(sample, mirrored) for sample in periapicals for mirrored in (False, True)]
+
+
 def is_measurable(tooth: LabelledTooth, window: Box) -> bool:
     return bool(inside(stack(tooth.points, ("CEJ-m", "CEJ-d", "BL-m", "BL-d")), window, -2).all())
 

@@ -25,7 +25,13 @@ from dentometry.models.tooth_frame import (
 from dentometry.training import augment, defects
 from dentometry.training.losses import binary_loss, class_loss, point_loss
 from dentometry.training.network import Design
-from dentometry.training.tasks.films import Film, is_measurable, mesial_is_right, visible_outline
+from dentometry.training.tasks.films import (
+    Film,
+    both_ways,
+    is_measurable,
+    mesial_is_right,
+    visible_outline,
+)
 from dentometry.training.tasks.task import Example, Task, Tensors
 
 CELLS = (TOOTH_SIZE[0] // STRIDE, TOOTH_SIZE[1] // STRIDE)
@@ -41,7 +47,7 @@ class ToothTask(Task):
 
     def __init__(self, samples: list[Sample], defect_share: float) -> None:
         self.defect_share = defect_share
-        films = [Film.upright(s, mirrored) for s in samples for mirrored in (False, True)]
+        films = both_ways(samples)
         self.teeth = [(film, tooth) for film in films for tooth in film.labels.teeth]
         self.unmeasurable = [(film, box) for film in films for box in film.labels.unmeasurable]
         appeal = np.array([_appeal(film.labels, tooth) for film, tooth in self.teeth])

@@ -1,20 +1,24 @@
 """Telling a thumbnail's kind, turn, handedness and polarity."""
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 from torch import Tensor
 
-from dentometry.core.geometry import Affine, Size, corners, extent
+from dentometry.core.geometry import Affine, Array, Size, bounding_box, corners, extent
 from dentometry.datasets.sample import Sample
-from dentometry.models.picture import Image, Picture
+from dentometry.models.picture import Image, Picture, turned
 from dentometry.models.tooth_frame import channels
-from dentometry.models.triage import KINDS, SCORES, THUMBNAIL_SIZE, THUMBNAIL_STRETCH, TURNS, turned
-from dentometry.training import augment, wrong_images
+from dentometry.models.triage import KINDS, SCORES, THUMBNAIL_SIZE, THUMBNAIL_STRETCH, TURNS
+from dentometry.training import augment, other_views, wrong_images
 from dentometry.training.losses import binary_loss, class_loss
 from dentometry.training.network import Design
 from dentometry.training.tasks.films import Film, mesial_is_right
 from dentometry.training.tasks.task import Example, Task, Tensors, picture_of
-from dentometry.training.wrong_images import SIDE
+from dentometry.training.wrong_images import SIDE, as_picture
+
+SHARES = {"ceph": 0.14, "periapical": 0.43, "bitewing": 0.07, "other": 0.36}
+SQUARE: Size = (SIDE, SIDE)
 
 
 class TriageTask(Task):
@@ -22,38 +26,37 @@ class TriageTask(Task):
     design = Design(scores=SCORES)
 
     def __init__(self, samples: list[Sample]) -> None:
-        self.skulls = [picture_of(sample.path) for sample in samples if sample.kind == "ceph"]
+        self.skulls = [sample for sample in samples if sample.kind == "ceph"]
         self.films = [Film.upright(s, mirrored=False) for s in samples if s.kind == "periapical"]
+        self.toothed = [film for film in self.films if film.labels.teeth]
 
     def example(self, rng: Generator) -> Example:
-        kind = str(rng.choice(KINDS, p=[0.25, 0.47, 0.28]))
+        kind = str(rng.choice(KINDS, p=[SHARES[kind] for kind in KINDS]))
         quarters, mirror, invert = int(rng.integers(4)), rng.random() < 0.5, rng.random() < 0.4
         mirrored = np.nan
         if kind == "ceph":
-            picture = self.skulls[rng.integers(len(self.skulls))]
-            image, mirrored = (
-                _framed(rng, picture, rng.uniform(-0.2, 0.15, 4).clip(0)),
-                float(mirror),
-            )
-        elif kind == "periapical":
-            film = self.films[rng.integers(len(self.films))]
-            trim = np.zeros(4)
-            if rng.random() < 0.35:
-                trim = np.abs(np.subtract(film.random_window(rng), film.picture.box)) / (
-                    film.picture.size * 2
-                )
-            image = _framed(rng, film.picture, trim)
-            sides = {mesial_is_right(tooth) for tooth in film.labels.teeth}
-            if len(sides) == 1:
-                mirrored = float(mirror == sides.pop())
+            picture, mirrored = self._skull(rng), float(mirror)
+        elif kind == "bitewing":
+            picture = as_picture(other_views.bitewing(rng, self.toothed))
+        elif kind == "other":
+            picture = self._wrong(rng)
+        elif rng.random() < 0.1:
+            # The other jaw's cusps at the edge do not make a bitewing.
+            depths = rng.uniform(0.02, 0.1), rng.uniform(0.55, 0.75)
+            picture = as_picture(other_views.in_occlusion(rng, self.toothed, *depths))
         else:
-            image = _framed(rng, self._wrong(rng), np.zeros(4))
-        image = augment.other_device(rng, image)
+            film = self.films[rng.integers(len(self.films))]
+            picture = film.picture
+            if rng.random() < 0.35:
+                picture = picture.part(film.random_window(rng))
+            sides = {mesial_is_right(tooth) for tooth in film.labels.teeth}
+            if len(sides) == 1 and quarters == 0:
+                mirrored = float(mirror == sides.pop())
+        image = augment.other_device(rng, _thumbnail(rng, picture))
         image = turned(turned(255 - image if invert else image, 0, mirror), quarters, False)
-        known = np.nan if kind == "other" else 1
+        known = 1 if kind in ("ceph", "periapical") else np.nan
         targets = {"turn": quarters * known, "inverted": invert * known}
-        handed = mirrored if quarters == 0 or kind == "ceph" else np.nan
-        return image, {"kind": KINDS.index(kind), "mirrored": handed, **targets}
+        return image, {"kind": KINDS.index(kind), "mirrored": mirrored, **targets}
 
     def loss(self, outputs: Tensors, targets: Tensors) -> Tensor:
         scores = outputs["scores"]
@@ -64,37 +67,56 @@ class TriageTask(Task):
             + binary_loss(scores[:, SCORES.index("inverted")], targets["inverted"])
         )
 
+    def _skull(self, rng: Generator) -> Picture:
+        """As it is, or collimated to the face, at times so tightly that a landmark is lost."""
+        sample = self.skulls[rng.integers(len(self.skulls))]
+        picture = picture_of(sample.path)
+        if rng.random() < 0.5:
+            return picture
+        face = np.array(bounding_box(np.array(list(sample.landmarks.values()))))
+        window = face + (-1, -1, 1, 1) * rng.uniform(-0.08, 0.6, 4) * (face[3] - face[1])
+        return picture.part(bounding_box(window.reshape(2, 2).clip(0, picture.size)))
+
     def _wrong(self, rng: Generator) -> Picture:
-        skull = self.skulls[rng.integers(len(self.skulls))]
-        square: Size = (SIDE, SIDE)
+        sample = self.skulls[rng.integers(len(self.skulls))]
         choice = rng.random()
-        if choice < 0.45:
-            image = wrong_images.drawn(rng)
-        elif choice < 0.75:
-            zoom = augment.log_uniform(rng, 0.1, 0.35)
-            part = Affine.shift(rng.uniform(0, 1 - zoom, 2) * SIDE) @ Affine.scale(zoom)
-            image = skull.crop(skull.whole(square, 2) @ part, square)
-        elif choice < 0.87:
-            image = wrong_images.symmetric(rng, skull.crop(skull.whole(square, 2), square))
+        if choice < 0.34:
+            return other_views.fragment(rng, sample, of_teeth=choice < 0.2)
+        if choice < 0.43:
+            return as_picture(other_views.from_the_front(rng, sample))
+        if choice < 0.46:
+            return as_picture(other_views.full_mouth(rng, self.toothed))
+        if choice < 0.54:
+            film = self.films[rng.integers(len(self.films))]
+            real = picture_of(sample.path) if rng.random() < 0.4 else film.picture
+            image = wrong_images.shuffled(rng, real.crop(real.whole(SQUARE, 2), SQUARE))
         else:
-            real = (
-                skull if rng.random() < 0.5 else self.films[rng.integers(len(self.films))].picture
-            )
-            image = wrong_images.shuffled(rng, real.crop(real.whole(square, 2), square))
-        aspect = augment.log_uniform(rng, 0.5, 2.0)
-        return Picture.of(image.clip(0, 255).astype(np.uint8), aspect)
+            image = wrong_images.drawn(rng)
+        return as_picture(image, augment.log_uniform(rng, 0.5, 2.0))
 
 
-def _framed(rng: Generator, picture: Picture, trim: np.ndarray) -> Image:
-    """A thumbnail, less these shares of the picture's sides, and at times tilted in a frame."""
-    start, end = trim[:2] * picture.size, (1 - trim[2:]) * picture.size
-    part = picture.part((start[0], start[1], end[0], end[1]))
-    crop = part.whole(THUMBNAIL_SIZE, THUMBNAIL_STRETCH)
+def _thumbnail(rng: Generator, picture: Picture) -> Image:
+    """At times tilted, with its corners cut as a sensor's or a film's are, or among clutter."""
+    crop = picture.whole(THUMBNAIL_SIZE, THUMBNAIL_STRETCH)
     if rng.random() < 0.5:
-        middle = Affine.centred(part.size)
-        change = Affine.turn(rng.normal(0, 10)) @ Affine.scale(augment.log_uniform(rng, 0.95, 1.6))
+        middle = Affine.centred(picture.size)
+        zoom = augment.log_uniform(rng, 0.95, 1.7)
+        change = (
+            Affine.turn(rng.normal(0, 13))
+            @ Affine.shift(rng.uniform(-0.4, 0.4, 2) * (zoom - 1) * picture.size)
+            @ Affine.scale(zoom)
+        )
         crop = middle.inverse() @ change @ middle @ crop
-    crop = crop @ augment.jitter(rng, THUMBNAIL_SIZE, degrees=0.5, stretch=0.04, shift=0.7)
-    window = crop.inverse()(corners(extent(part.size)))
-    outside = rng.choice([0, 255, int(rng.integers(256))], p=[0.5, 0.4, 0.1])
-    return augment.keep_within(part.crop(crop, THUMBNAIL_SIZE), window, outside)
+    crop = crop @ augment.jitter(rng, THUMBNAIL_SIZE, degrees=0.5, stretch=0.06, shift=0.7)
+    image = augment.other_processing(rng, picture.crop(crop, THUMBNAIL_SIZE))
+    window = _cut_corners(corners(extent(picture.size)), rng.uniform(-0.3, 0.15))
+    outside: float | Image = rng.choice([0, 255, int(rng.integers(256))], p=[0.5, 0.35, 0.15])
+    if rng.random() < 0.08:
+        page = cv2.resize(wrong_images.document(rng), THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
+        outside = np.asarray(np.abs(page - rng.uniform(0, 255)), np.float32)
+    return augment.keep_within(image, crop.inverse()(window), outside)
+
+
+def _cut_corners(polygon: Array, share: float) -> Array:
+    ends = [polygon + max(share, 0) * (np.roll(polygon, way, axis=0) - polygon) for way in (1, -1)]
+    return np.stack(ends, axis=1).reshape(-1, 2)
