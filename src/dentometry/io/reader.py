@@ -3,7 +3,6 @@
 import hashlib
 import re
 import stat
-import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ImageFile
 
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
@@ -39,7 +37,6 @@ _IMAGE_SUFFIX = re.compile(
 )
 # macOS leaves a "._scan.jpg" beside every "scan.jpg" on a memory stick.
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
-_PADDING_LOCK = threading.Lock()
 
 
 def read(path: str | Path) -> Radiograph:
@@ -48,7 +45,7 @@ def read(path: str | Path) -> Radiograph:
     Raises `RefusedError`, and nothing else, for a file that cannot be read.
     """
     try:
-        with _quiet(), _no_padding():
+        with _quiet():
             return _read(Path(path))
     except UnreadableError as error:
         reason = str(error)
@@ -122,17 +119,3 @@ def _quiet() -> Iterator[None]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.filterwarnings("ignore", module=r"(PIL|pydicom|openjpeg|dentometry\.io)\b")
         yield
-
-
-@contextmanager
-def _no_padding() -> Iterator[None]:
-    """The calling program may have told Pillow to fill in whatever it cannot decode."""
-    with _PADDING_LOCK:
-        if ImageFile.LOAD_TRUNCATED_IMAGES:
-            ImageFile.LOAD_TRUNCATED_IMAGES = False
-            try:
-                yield
-            finally:
-                ImageFile.LOAD_TRUNCATED_IMAGES = True
-            return
-    yield
