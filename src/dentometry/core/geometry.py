@@ -12,6 +12,7 @@ Box = tuple[float, float, float, float]
 """x0, y0, x1, y1."""
 Size = tuple[int, int]
 """Width, height."""
+_IDENTITY = np.eye(2)
 
 
 def length(vector: Array) -> Array:
@@ -83,7 +84,7 @@ class Affine:
 
     @classmethod
     def shift(cls, offset: ArrayLike) -> Affine:
-        return cls(np.eye(2), np.asarray(offset, dtype=float))
+        return cls(_IDENTITY, np.asarray(offset, dtype=float))
 
     @classmethod
     def scale(cls, x: float, y: float | None = None) -> Affine:
@@ -118,10 +119,11 @@ class Affine:
         return np.asarray(np.asarray(points, dtype=float) @ self.linear.T + self.offset)
 
     def __matmul__(self, first: Affine) -> Affine:
-        return Affine(self.linear @ first.linear, self(first.offset))
+        return Affine(self.linear @ first.linear, self.linear @ first.offset + self.offset)
 
     def inverse(self) -> Affine:
-        linear = np.linalg.inv(self.linear).astype(float)
+        (a, b), (c, d) = self.linear.tolist()
+        linear = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
         return Affine(linear, -linear @ self.offset)
 
     def covariance(self, covariance: Array) -> Array:
@@ -129,5 +131,5 @@ class Affine:
 
     @property
     def magnification(self) -> float:
-        (a, b), (c, d) = self.linear
+        (a, b), (c, d) = self.linear.tolist()
         return float(abs(a * d - b * c) ** 0.5)

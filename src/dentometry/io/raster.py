@@ -63,10 +63,17 @@ def _select_frame(image: ImageFile.ImageFile) -> int:
 def _decode(file: BinaryIO, image: ImageFile.ImageFile) -> Pixels:
     tiff = dict(image.getexif()) if image.format == "TIFF" else {}
     if _is_deep_colour(image, tiff):
-        hidden = _hidden(_load(file, image)) if "A" in image.getbands() else None
+        hidden = _hidden(_load(image)) if "A" in image.getbands() else None
         return _stretch(_decode_deep_colour(file), hidden)
 
-    loaded = _load(file, image)
+    if image.format in ("JPEG", "MPO"):
+        image.draft("L", None)
+        file.seek(0)
+        grey = jpeg.decode_whole(file.read(), *image.size)
+        if grey is not None and image.mode == "L" and not _is_turned(image):
+            return grey
+
+    loaded = _load(image)
     if loaded.mode.startswith(("I", "F")):
         stored = np.asarray(loaded)
         # Pillow takes 32-bit integers for signed, and inverts white-is-zero only up to eight bits.
@@ -82,21 +89,19 @@ def _decode(file: BinaryIO, image: ImageFile.ImageFile) -> Pixels:
     return pixels if hidden is None else pixels * ~hidden
 
 
-def _load(file: BinaryIO, image: ImageFile.ImageFile) -> Image.Image:
+def _load(image: ImageFile.ImageFile) -> Image.Image:
     """Decoded, and turned as its EXIF says."""
-    loaded: Image.Image = image
-    if image.format in ("JPEG", "MPO"):
-        image.draft("L", None)
-        file.seek(0)
-        grey = jpeg.decode_whole(file.read(), *image.size)
-        if grey is not None and image.mode == "L":
-            loaded = Image.fromarray(grey)
-            loaded.info = image.info
     with _muted_stderr() if image.format == "TIFF" else nullcontext():
-        loaded.load()
+        image.load()
     with suppress(Exception):  # Broken EXIF leaves the picture as it is stored.
-        ImageOps.exif_transpose(loaded, in_place=True)
-    return loaded
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+def _is_turned(image: Image.Image) -> bool:
+    with suppress(Exception):
+        return bool(image.getexif().get(Tag.Orientation, 1) != 1)
+    return False
 
 
 def _hidden(image: Image.Image) -> Mask | None:

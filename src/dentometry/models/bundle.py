@@ -15,6 +15,7 @@ from dentometry.models.picture import Image, standardise
 
 BUNDLED = Path(__file__).parent / "weights"
 MANIFEST = "manifest.json"
+BUNDLED_NAMES = sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
 PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 
 
@@ -43,10 +44,9 @@ class Bundle:
 
 def open_bundle(model: str | Path) -> Bundle:
     """A bundled model by its name, or a bundle's folder. It stays loaded until it changes."""
-    names = sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
-    folder = BUNDLED / model if model in names else Path(model).resolve()
+    folder = BUNDLED / model if model in BUNDLED_NAMES else Path(model).resolve()
     if not (folder / MANIFEST).is_file():
-        choices = ", ".join(name for name in names if name != "triage")
+        choices = ", ".join(name for name in BUNDLED_NAMES if name != "triage")
         raise UsageError(f"'{model}' is neither a bundled model ({choices}) nor a bundle's folder")
     return _loaded(folder, (folder / MANIFEST).read_bytes())
 

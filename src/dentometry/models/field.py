@@ -78,7 +78,8 @@ class Sketch:
         return _shared(corners(self.picture.box), spread)
 
     def outline(self) -> Array:
-        hull = cv2.approxPolyDP(cv2.convexHull(cv2.findNonZero(self.anatomy)), 1.2, closed=True)
+        contours, _ = cv2.findContours(self.anatomy, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        hull = cv2.approxPolyDP(cv2.convexHull(np.vstack(contours)), 1.2, closed=True)
         outline = self.around_anatomy()
         for start, along in _frame_edges(self.grey, self.anatomy, hull[:, 0].astype(float)):
             within = corners((-2 * SIDE, BLEED, 2 * SIDE, 2 * SIDE)) @ [along, _inward(along)]

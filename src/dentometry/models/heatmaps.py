@@ -1,5 +1,7 @@
 """The heatmap codec: a point becomes a distribution over cells, and back."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,6 +19,7 @@ def cell_centres(cells: int, stride: int = STRIDE) -> Array:
     return np.arange(cells, dtype=float) * stride + (stride - 1) / 2
 
 
+@cache
 def cell_grid(rows: int, columns: int, stride: int = STRIDE) -> Array:
     """(rows, columns, 2): the centre of each cell, in crop pixels."""
     return np.stack(np.meshgrid(cell_centres(columns, stride), cell_centres(rows, stride)), axis=-1)

@@ -142,13 +142,15 @@ def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> 
         involved = reading.logits["furcation"] > 0
         sources["FA"] = "FA"
         sources |= {name: channel(name) if involved else "FA" for name in ("FBL-m", "FBL-d")}
+    sources |= apexes
+    clearances = picture.clearance(np.array([reading.points[one] for one in sources.values()]))
     to_file = picture.to_file
     landmarks = {
         name: Landmark.of(
             to_file(reading.points[source]), to_file.covariance(reading.covariances[source])
         )
-        for name, source in (sources | apexes).items()
-        if picture.clearance(reading.points[source]) > -EDGE_MARGIN * width
+        for (name, source), clearance in zip(sources.items(), clearances, strict=True)
+        if clearance > -EDGE_MARGIN * width
     }
 
     crownward = reading.points["crown"] - reading.points["root"]

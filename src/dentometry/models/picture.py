@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -116,12 +117,12 @@ class Picture:
 
     def crop(self, to_picture: Affine, size: Size, outside: int = 0) -> Image:
         """Grey levels from 0 to 255, each averaged over its area whatever the file's resolution."""
-        to_pixels = self.to_pixels @ to_picture @ reduction(SUPERSAMPLING).inverse()
+        to_pixels = self.to_pixels @ to_picture @ reduction(1 / SUPERSAMPLING)
         level = max(int(np.log2(to_pixels.magnification) + 0.25), 0)
         while len(self.levels) <= level and min(self.levels[-1].shape) > 1:
             self.levels.append(halve(self.levels[-1]))
         level = min(level, len(self.levels) - 1)
-        to_level = reduction(2**level).inverse() @ to_pixels
+        to_level = reduction(0.5**level) @ to_pixels
         fine = cv2.warpAffine(
             self.levels[level],
             np.column_stack([to_level.linear, to_level.offset]),
@@ -141,6 +142,7 @@ def turned(image: Image, quarters: int, mirrored: bool) -> Image:
     return image[:, ::-1] if mirrored else image
 
 
+@cache
 def reduction(factor: float) -> Affine:
     """From the pixels of a copy that is `factor` times smaller to the original's."""
     return Affine.shift(((factor - 1) / 2,) * 2) @ Affine.scale(factor)
