@@ -47,6 +47,19 @@ def test_a_negative_reads_alike(plain):
     )
 
 
+def test_a_dim_export_reads_alike(plain):
+    found = molars(dentometry.analyze(Radiograph(PIXELS // 10 + 100)))
+    assert found[46].sites["mesial"].pbl_pct == pytest.approx(
+        plain[46].sites["mesial"].pbl_pct, abs=2
+    )
+
+
+def test_a_periapical_without_its_crowns_has_no_teeth_and_says_why():
+    result = dentometry.analyze(Radiograph(PIXELS[420:]))
+    assert (result.kind, result.teeth, result.findings) == ("periapical", [], [])
+    assert "No whole tooth" in result.warnings[0]
+
+
 def test_dicom_laterality_sets_the_side(tmp_path):
     path = write_dicom(tmp_path / "left", PIXELS, ImageLaterality="L")
     assert set(molars(dentometry.analyze(path))) == {36, 37}

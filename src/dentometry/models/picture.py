@@ -17,6 +17,7 @@ SUPERSAMPLING = 2
 VIEWS = [(quarters, mirrored) for quarters in range(4) for mirrored in (False, True)]
 FLIPS = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}
 """OpenCV's codes, by the signs of x and y."""
+DIM_LEVELS = 100
 FLATTEST_SD = 3.0
 """In grey levels. A flatter crop is not stretched further, as that would only show noise."""
 
@@ -57,7 +58,8 @@ class Picture:
             key=lambda view: turned(-quadrants if light else quadrants, *view).tolist(),
         )
         picture = cls.of(pixels, aspect).turned(*view)
-        return (picture.negative() if light else picture).on_its_own()
+        picture = (picture.negative() if light else picture).on_its_own()
+        return replace(picture, levels=[_undimmed(picture.levels[0])])
 
     @property
     def to_file(self) -> Affine:
@@ -134,6 +136,13 @@ class Picture:
             cv2.resize(fine.astype(np.float32), size, interpolation=cv2.INTER_AREA), np.float32
         )
         return 255 - grey if self.inverted else grey
+
+
+def _undimmed(pixels: Pixels) -> Pixels:
+    """What counts as flat is set in grey levels, so a picture that uses few is stretched."""
+    if np.ptp(pixels[::16, ::16]) >= DIM_LEVELS:
+        return pixels
+    return np.asarray(cv2.normalize(pixels, np.empty_like(pixels), 0, 255, cv2.NORM_MINMAX))
 
 
 def turned(image: Image, quarters: int, mirrored: bool) -> Image:

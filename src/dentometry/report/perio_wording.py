@@ -75,6 +75,8 @@ def _why_missing(tooth: Tooth, side: Side) -> str:
 
 
 def findings(result: Result) -> list[str]:
+    if not (result.teeth or result.findings):
+        return ["Ridges and ligament spaces were not assessed."]
     counts = Counter[str](finding.kind for finding in result.findings)
     return [f"{name} ({kind}): {_seen(counts[kind])}." for kind, name in FINDINGS.items()]
 
