@@ -94,13 +94,14 @@ def test_another_kind_than_expected_is_refused():
     "pixels",
     [
         np.zeros((600, 600), np.uint8),
+        np.zeros((600, 500), np.uint8, order="F"),
         np.random.default_rng(0).integers(0, 256, (700, 900), np.uint8),
         np.hstack([PIXELS[:, :600], PIXELS[:, 600::-1]]),
         PIXELS[450:750, 400:720],
         PIXELS[::40, ::40],
         PIXELS[:1],
     ],
-    ids=["blank", "noise", "frontal", "fragment", "tiny", "one row"],
+    ids=["blank", "blank by columns", "noise", "frontal", "fragment", "tiny", "one row"],
 )
 def test_a_wrong_picture_is_refused(pixels):
     with pytest.raises(RefusedError):

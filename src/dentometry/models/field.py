@@ -56,9 +56,8 @@ class Sketch:
         part = self.busy[y : y + height, x : x + width]
         stepped = [side.mean() > 0.9 for side in (part[:, 1], part[1], part[:, -2], part[-2])]
         inner = (x + 1.5, y + 1.5, x + width - 2.5, y + height - 2.5)
-        has_margin = (
-            np.array([x, y, *(self.grey.shape[::-1] - np.add((x, y), (width, height)))]) > 0
-        )
+        rows, columns = self.grey.shape
+        has_margin = np.array([x, y, columns - x - width, rows - y - height]) > 0
         inner_box = self.to_picture(np.reshape(inner, (2, 2))).ravel()
         return np.where(has_margin & stepped, inner_box, self.picture.box).reshape(2, 2)
 

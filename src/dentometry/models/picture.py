@@ -96,10 +96,12 @@ class Picture:
             pixels = np.asarray(cv2.transpose(pixels))
         if (flip := FLIPS.get(tuple(turn.linear.sum(axis=1)))) is not None:
             pixels = np.asarray(cv2.flip(pixels, flip))
+        if self.inverted:
+            pixels = ~pixels
         to_copy = Affine.centred(pixels.shape[::-1]).inverse() @ turn @ to_middle
         return replace(
             self,
-            levels=[~pixels if self.inverted else pixels],
+            levels=[pixels],
             to_pixels=to_copy @ self.to_pixels,
             pixels_to_file=self.pixels_to_file @ to_copy.inverse(),
             inverted=False,
@@ -142,7 +144,9 @@ def _undimmed(pixels: Pixels) -> Pixels:
     """What counts as flat is set in grey levels, so a picture that uses few is stretched."""
     if np.ptp(pixels[::16, ::16]) >= DIM_LEVELS:
         return pixels
-    return np.asarray(cv2.normalize(pixels, np.empty_like(pixels), 0, 255, cv2.NORM_MINMAX))
+    return np.asarray(
+        cv2.normalize(pixels, np.empty(pixels.shape, np.uint8), 0, 255, cv2.NORM_MINMAX)
+    )
 
 
 def turned(image: Image, quarters: int, mirrored: bool) -> Image:
