@@ -10,7 +10,7 @@ from dentometry.models import heatmaps, skull
 from dentometry.models.bundle import Bundle
 from dentometry.models.masks import masked
 from dentometry.models.observation import NotFoundError, Observation
-from dentometry.models.picture import Picture
+from dentometry.models.picture import Image, Picture
 
 SKULL_REACH, PATCH_REACH = 12.0, 20.0
 SHARED_PATCH_MM = 5.0
@@ -32,10 +32,12 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     geometry, names = bundle.manifest.skull, bundle.manifest.landmarks
     assert geometry is not None
     mean_shape, size = np.array(geometry.mean_shape), bundle.manifest.graphs["skull"].size
-    to_picture = skull.align(mean_shape, _on_skull(bundle, picture, picture.whole(size)))
+    whole = picture.whole(size)
+    to_picture = skull.align(mean_shape, whole(_on_skull(bundle, picture.crop(whole, size))))
     _require(to_picture.magnification > 0.5)
     aligned = skull.skull_crop(to_picture, geometry.mm_per_pixel, size)
-    guesses = _on_skull(bundle, picture, aligned)
+    skull_image = picture.crop(aligned, size)
+    guesses = aligned(_on_skull(bundle, skull_image))
     to_picture = skull.align(mean_shape, guesses)
     _require(to_picture.magnification > 0.5)
 
@@ -63,7 +65,7 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     reaches, mm = 2 * heatmaps.longest_sd(covariances), to_picture.magnification
     clearances = np.minimum(picture.clearance(points), picture.clearance(guesses))
     seen = clearances > reaches + EDGE_MARGIN_MM * mm
-    seen &= ~masked(picture.crop(aligned, size), aligned, points, reaches / mm, mm)
+    seen &= ~masked(skull_image, aligned, points, reaches, mm)
     _require(_is_whole(names, mean_shape, seen))
     strangeness = length(skull.align(mean_shape, points).inverse()(points) - mean_shape)
     vagueness = np.sqrt(np.trace(covariances, axis1=1, axis2=2) / 2) / mm
@@ -99,10 +101,10 @@ def _is_whole(names: tuple[str, ...], mean_shape: Array, seen: NDArray[np.bool_]
     return bool((np.ptp(mean_shape[seen], axis=0) > LEAST_SPAN * np.ptp(mean_shape, axis=0)).all())
 
 
-def _on_skull(bundle: Bundle, picture: Picture, crop: Affine) -> Array:
-    logits = bundle.run("skull", [picture.crop(crop, bundle.manifest.graphs["skull"].size)])["maps"]
+def _on_skull(bundle: Bundle, image: Image) -> Array:
+    logits = bundle.run("skull", [image])["maps"]
     points, _ = heatmaps.decode(heatmaps.probabilities(logits[0]), SKULL_REACH)
-    return crop(points)
+    return points
 
 
 def _neighbours(mean_shape: Array) -> list[list[int]]:

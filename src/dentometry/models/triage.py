@@ -35,7 +35,7 @@ class Recognition:
 
 
 def recognise(picture: Picture) -> Recognition:
-    """All eight turns and mirrorings are scored, so the same one wins however a file was saved."""
+    """All eight turns and mirrorings are scored, and vote on the kind and on which is upright."""
     bundle = open_bundle("triage")
     size = bundle.manifest.graphs["thumbnail"].size
     thumbnail = picture.crop(picture.whole(size, THUMBNAIL_STRETCH), size)

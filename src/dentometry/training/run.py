@@ -100,7 +100,7 @@ def train_network(
 ) -> tuple[Task, Network]:
     phase = recipe.phases[number - 1]
     sibling = BRANCHES_OFF.get(name, name)
-    task = TASKS[name.removesuffix("-twin")](recipe, phase, select(data, phase.train_on))
+    task = TASKS[name if name in TASKS else sibling](recipe, phase, select(data, phase.train_on))
     initialise: Callable[[Network], None] = load_pretrained
     if number > 1:
         if source := _first_in(recipe.phases[number - 2].networks, name, sibling):

@@ -110,7 +110,8 @@ def drawn(rng: Generator) -> Image:
     return makers[rng.integers(len(makers))](rng)
 
 
-def shuffled(rng: Generator, image: Image) -> Image:
+def shuffled(rng: Generator, picture: Picture) -> Image:
+    image = picture.crop(picture.whole((SIDE, SIDE), 2), (SIDE, SIDE))
     count = int(rng.choice([3, 4, 6, 8, 12]))
     tiles = [tile for row in np.split(image, count) for tile in np.split(row, count, axis=1)]
     order = rng.permutation(len(tiles)).reshape(count, count)

@@ -102,12 +102,7 @@ def _wrong_film(rng: Generator, film: Film, skulls: list[Sample]) -> Film:
         picture = other_views.fragment(rng, skulls[rng.integers(len(skulls))], of_teeth=True)
         picture = picture.turned(int(rng.choice([0, 0, 2])), rng.random() < 0.5)
     else:
-        square = (wrong_images.SIDE, wrong_images.SIDE)
-        image = (
-            wrong_images.shuffled(rng, picture.crop(picture.whole(square, 2), square))
-            if choice > 0.94
-            else wrong_images.drawn(rng)
-        )
+        image = wrong_images.shuffled(rng, picture) if choice > 0.94 else wrong_images.drawn(rng)
         picture = wrong_images.as_picture(image, augment.log_uniform(rng, 0.7, 1.4))
     return Film(picture, replace(film.labels, teeth=(), findings=()))
 

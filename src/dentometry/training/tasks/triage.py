@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 from torch import Tensor
 
-from dentometry.core.geometry import Affine, Array, Size, bounding_box, corners, extent
+from dentometry.core.geometry import Affine, Array, bounding_box, corners
 from dentometry.datasets.sample import Sample
 from dentometry.models.picture import Image, Picture, turned
 from dentometry.models.tooth_frame import channels
@@ -15,10 +15,9 @@ from dentometry.training.losses import binary_loss, class_loss
 from dentometry.training.network import Design
 from dentometry.training.tasks.films import Film, mesial_is_right
 from dentometry.training.tasks.task import Example, Task, Tensors, picture_of
-from dentometry.training.wrong_images import SIDE, as_picture
+from dentometry.training.wrong_images import as_picture
 
 SHARES = {"ceph": 0.14, "periapical": 0.43, "bitewing": 0.07, "other": 0.36}
-SQUARE: Size = (SIDE, SIDE)
 
 
 class TriageTask(Task):
@@ -89,7 +88,7 @@ class TriageTask(Task):
         if choice < 0.54:
             film = self.films[rng.integers(len(self.films))]
             real = picture_of(sample.path) if rng.random() < 0.4 else film.picture
-            image = wrong_images.shuffled(rng, real.crop(real.whole(SQUARE, 2), SQUARE))
+            image = wrong_images.shuffled(rng, real)
         else:
             image = wrong_images.drawn(rng)
         return as_picture(image, augment.log_uniform(rng, 0.5, 2.0))
@@ -109,7 +108,7 @@ def _thumbnail(rng: Generator, picture: Picture) -> Image:
         crop = middle.inverse() @ change @ middle @ crop
     crop = crop @ augment.jitter(rng, THUMBNAIL_SIZE, degrees=0.5, stretch=0.06, shift=0.7)
     image = augment.other_processing(rng, picture.crop(crop, THUMBNAIL_SIZE))
-    window = _cut_corners(corners(extent(picture.size)), rng.uniform(-0.3, 0.15))
+    window = _cut_corners(corners(picture.box), rng.uniform(-0.3, 0.15))
     outside: float | Image = rng.choice([0, 255, int(rng.integers(256))], p=[0.5, 0.35, 0.15])
     if rng.random() < 0.08:
         page = cv2.resize(wrong_images.document(rng), THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
