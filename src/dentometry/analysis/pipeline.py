@@ -3,21 +3,16 @@
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import Any
 
 from dentometry.analysis import spacing as spacings
+from dentometry.analysis.measuring import measured
 from dentometry.analysis.observing import expected_kind, kind_of, observe
-from dentometry.ceph.analyses import analyses_for
-from dentometry.ceph.measures import measure
+from dentometry.ceph.analyses import Norm, analyses_for
 from dentometry.core.errors import UsageError
 from dentometry.core.radiograph import Kind, Radiograph, Sex, Spacing
 from dentometry.io.reader import read
-from dentometry.io.result import ImageInfo, ModelInfo, Patient, Result, Source
+from dentometry.io.result import NO_MODEL, ImageInfo, ModelInfo, Patient, Result, Review, Source
 from dentometry.models.bundle import open_bundle
-from dentometry.models.manifest import Calibration
-from dentometry.models.observation import Observation
-from dentometry.perio.bone_loss import MeasuredTooth, Scale, measure_teeth
-from dentometry.perio.tooth_size import scale_from_teeth
 
 OLDEST = 130
 
@@ -50,45 +45,61 @@ def analyze(
     observation = observation.calibrated(calibration)
     used, objections = spacings.choose(radiograph.spacings, observation)
     patient = Patient(age=radiograph.age if age is None else age, sex=sex or radiograph.sex)
-    measured: dict[str, Any] = {}
-    if kind_of(bundle) == "ceph":
-        pixel = (used.x, used.y) if used else (1.0, radiograph.aspect)
-        measured = {
-            "landmarks": observation.landmarks,
-            "measures": measure(
-                observation.landmarks, pixel, bool(used), calibration.interval_scales
-            ),
-            "norms": analyses_for(patient.age, patient.sex, None if norms is None else Path(norms)),
-        }
-    elif observation.teeth:
-        scale = Scale((used.x, used.y)) if used else estimated_scale(observation, radiograph.aspect)
-        measured = {
-            "teeth": measured_teeth(observation, scale, calibration),
-            "findings": observation.findings,
-        }
-    return Result(
+    found = Result(
         kind=kind_of(bundle),
-        image=ImageInfo(
-            width=radiograph.size[0],
-            height=radiograph.size[1],
-            spacing_mm=(used.x, used.y) if used else None,
-            spacing_source=used.source if used else None,
-            aspect=used.y / used.x if used else radiograph.aspect,
-        ),
+        image=_image(radiograph).with_spacing(used),
         model=ModelInfo(
             name=bundle.manifest.name,
             version=bundle.manifest.version,
             interval_scales=calibration.interval_scales,
             bone_level_sd_mm=calibration.bone_level_sd_mm,
         ),
-        source=Source(
-            path=str(radiograph.path.absolute()) if radiograph.path else None,
-            sha256=radiograph.sha256,
-            sop_instance_uid=radiograph.sop_instance_uid,
-        ),
+        source=_source(radiograph),
         patient=patient,
         warnings=[*radiograph.warnings, *objections, *observation.warnings],
-        **measured,
+        landmarks=observation.landmarks,
+        norms=norms_for(kind_of(bundle), patient, norms),
+        findings=list(observation.findings),
+    )
+    return measured(found.model_copy(update={"teeth": list(observation.teeth)}))
+
+
+def blank(radiograph: Radiograph, kind: Kind, norms: str | Path | None = None) -> Result:
+    """A result with no points yet, for a clinician to trace an image that the models refuse."""
+    patient = Patient(age=radiograph.age, sex=radiograph.sex)
+    return measured(
+        Result(
+            kind=kind,
+            image=_image(radiograph).model_copy(update={"spacings_to_check": radiograph.spacings}),
+            model=ModelInfo(name=NO_MODEL, version=""),
+            source=_source(radiograph),
+            patient=patient,
+            review=Review(state="corrected"),
+            warnings=list(radiograph.warnings),
+            norms=norms_for(kind, patient, norms),
+        )
+    )
+
+
+def norms_for(
+    kind: Kind, patient: Patient, norms: str | Path | None
+) -> dict[str, dict[str, Norm | None]]:
+    path = None if norms is None else Path(norms)
+    return analyses_for(patient.age, patient.sex, path) if kind == "ceph" else {}
+
+
+def _image(radiograph: Radiograph) -> ImageInfo:
+    width, height = radiograph.size
+    return ImageInfo(
+        width=width, height=height, spacing_mm=None, spacing_source=None, aspect=radiograph.aspect
+    )
+
+
+def _source(radiograph: Radiograph) -> Source:
+    return Source(
+        path=str(radiograph.path.absolute()) if radiograph.path else None,
+        sha256=radiograph.sha256,
+        sop_instance_uid=radiograph.sop_instance_uid,
     )
 
 
@@ -110,16 +121,3 @@ def check_options(
     if sex not in (None, "female", "male"):
         raise UsageError(f"the sex is female or male, not '{sex}'")
     return expected_kind(kind, None if model is None else open_bundle(model))
-
-
-def estimated_scale(observation: Observation, aspect: float = 1.0) -> Scale:
-    scale = scale_from_teeth(observation.teeth, aspect)
-    assert scale is not None, "the predictor gives only teeth with both CEJs"
-    return scale
-
-
-def measured_teeth(
-    observation: Observation, scale: Scale, calibration: Calibration
-) -> list[MeasuredTooth]:
-    interval_scale = calibration.interval_scales.get("bone_loss_pct", 1.0)
-    return measure_teeth(observation.teeth, scale, interval_scale, calibration.bone_level_sd_mm)

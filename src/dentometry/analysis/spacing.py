@@ -10,6 +10,7 @@ from dentometry.perio.tooth_size import POSSIBLE_RATIO, scale_from_teeth
 # The least and the most that a length can be, in millimetres. The later ones stand in for S–N
 # where S or N is out of the picture.
 POSSIBLE_MM = {("S", "N"): (46, 90), ("Go", "Me"): (44, 96), ("ANS", "PNS"): (33, 72)}
+OBJECTION = "The spacing"
 
 
 def choose(
@@ -18,18 +19,18 @@ def choose(
     """The spacing, and a warning for each that was passed over."""
     warnings: list[str] = []
     for spacing in spacings:
-        objection = _objection(spacing, observation)
+        objection = objection_to(spacing, observation)
         if objection is None:
             return spacing, warnings
         origin = "given" if spacing.source == "option" else f"from {spacing.source}"
         warnings.append(
-            f"The spacing {origin}, {spacing.x:.4g} mm, is not used: it makes {objection}. "
+            f"{OBJECTION} {origin}, {spacing.x:.4g} mm, is not used: it makes {objection}. "
             "The image may have been resized."
         )
     return None, warnings
 
 
-def _objection(spacing: Spacing, observation: Observation) -> str | None:
+def objection_to(spacing: Spacing, observation: Observation) -> str | None:
     points = observation.landmarks
     for (a, b), (least, most) in POSSIBLE_MM.items():
         if a in points and b in points:

@@ -46,3 +46,12 @@ _TABLE = (
 )
 
 LANDMARKS = {key: LandmarkDefinition(name, definition) for key, name, definition in _TABLE}
+
+# 95% of eleven observers' points lie this near their mean, on 100 ISBI images (Payer et al.): Gn
+# 1.8 mm, Sn 2.7 mm and Go 4.9 mm. The other landmarks take the figure of the one they are like.
+_SHARP = {"S", "Pog", "Gn", "L1", "U1", "Prn"}
+_VAGUE = {"Or", "Po", "Go", "Co", "R", "Ba", "Pt", "PogS", "G", "MeS"}
+
+
+def readers_radius_mm(key: str) -> float:
+    return 1.8 if key in _SHARP else 4.9 if key in _VAGUE else 2.7

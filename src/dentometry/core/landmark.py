@@ -28,6 +28,11 @@ class Region:
         major, minor = (REGION_SDS * max(v, 1e-12) ** 0.5 for v in (mean + spread, mean - spread))
         return cls((major, minor), float(np.degrees(np.arctan2(2 * xy, xx - yy)) / 2))
 
+    @classmethod
+    def disc(cls, radius_mm: float, pixel: tuple[float, float]) -> Region:
+        """Round on the patient, though pixels may not be square."""
+        return cls.of(np.diag(np.square(radius_mm / REGION_SDS / np.array(pixel))))
+
     @property
     def deviations(self) -> Array:
         """Two rows: one SD along each axis."""
@@ -53,6 +58,7 @@ class Landmark:
     source: Literal["model", "edited"] = "model"
     model_position: tuple[float, float] | None = None
     """Where the model had put a point that was since edited."""
+    model_region: Region | None = None
 
     @classmethod
     def of(cls, point: Array, covariance: Array) -> Landmark:
@@ -61,3 +67,12 @@ class Landmark:
     @property
     def point(self) -> Array:
         return np.array([self.x, self.y], dtype=float)
+
+    @property
+    def by_model(self) -> Landmark | None:
+        """The point as the model gave it, if it gave one."""
+        if self.source == "model":
+            return self
+        if self.model_position is None:
+            return None
+        return Landmark(*self.model_position, self.model_region or self.region)

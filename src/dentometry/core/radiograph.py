@@ -12,6 +12,7 @@ Sex = Literal["female", "male"]
 Pixels = NDArray[np.uint8]
 SpacingSource = Literal[
     "option",
+    "ruler",
     "PixelSpacing",
     "ImagerPixelSpacing/EstimatedRadiographicMagnificationFactor",
     "ImagerPixelSpacing",

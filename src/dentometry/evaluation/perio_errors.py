@@ -1,11 +1,11 @@
 """How each labelled tooth, keypoint and site of a periapical compares with the model's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from dentometry.analysis.pipeline import estimated_scale, measured_teeth
+from dentometry.analysis.measuring import measured_teeth
 from dentometry.core.geometry import length
 from dentometry.core.intervals import INTERVAL_SDS, standard_deviation
 from dentometry.core.landmark import Landmark
@@ -68,11 +68,7 @@ def finding_matches(case: Case, kind: str) -> list[tuple[int, int | None]]:
 
 def _scale(case: Case) -> Scale:
     truths = [as_tooth(label, case.sample.jaw) for label in case.sample.teeth]
-    return (
-        estimated_scale(case.seen)
-        if case.seen.teeth
-        else scale_from_teeth(truths, 1) or Scale((1, 1))
-    )
+    return scale_from_teeth(case.seen.teeth or truths, 1) or Scale((1, 1))
 
 
 def tooth_pairs(case: Case) -> list[ToothPair]:
@@ -83,8 +79,9 @@ def tooth_pairs(case: Case) -> list[ToothPair]:
     for truth, index in zip(truths, indices, strict=True):
         if index is not None:
             turned[index] = by_position(truth, turned[index])
-    named = measured_teeth(seen, scale, case.calibration)
-    placed = measured_teeth(replace(seen, teeth=tuple(turned)), scale, case.calibration)
+    widening = case.calibration.interval_scales, case.calibration.bone_level_sd_mm
+    named = measured_teeth(seen.teeth, scale, *widening)
+    placed = measured_teeth(turned, scale, *widening)
     return [
         ToothPair(label, truth, *((None, None) if i is None else (named[i], placed[i])))
         for label, truth, i in zip(case.sample.teeth, truths, indices, strict=True)

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any, Literal
 
 from pydicom import Dataset
+from pydicom.valuerep import PersonName
 
 from dentometry.core.radiograph import Sex, Spacing, SpacingSource
 
@@ -49,6 +50,22 @@ def text(dataset: Dataset, keyword: str) -> str:
     return found[0].strip() if found and isinstance(found[0], str) else ""
 
 
+def person(dataset: Dataset, keyword: str) -> str:
+    """A name in the order of reading: "Dr Ada Lovelace" for "Lovelace^Ada^^Dr"."""
+    found = values(dataset, keyword)
+    if not found or not isinstance(name := found[0], PersonName):
+        return ""
+    parts = name.name_prefix, name.given_name, name.middle_name, name.family_name, name.name_suffix
+    return " ".join(" ".join(parts).split())
+
+
+def day(dataset: Dataset, keyword: str) -> date | None:
+    try:
+        return date.fromisoformat(text(dataset, keyword))
+    except ValueError:
+        return None
+
+
 def spacings(dataset: Dataset, warnings: list[str]) -> tuple[Spacing, ...]:
     """Every usable spacing, the most trusted first. Each unusable one adds a warning."""
 
@@ -83,10 +100,8 @@ def age(dataset: Dataset) -> float | None:
     stated = re.fullmatch(r"(\d{1,3})([YMWD])", text(dataset, "PatientAge").upper())
     if stated and 0 < (years := int(stated[1]) / _UNITS_A_YEAR[stated[2]]) <= _MAX_AGE:
         return years
-    try:
-        born = date.fromisoformat(text(dataset, "PatientBirthDate"))
-        seen = date.fromisoformat(text(dataset, "StudyDate"))
-    except ValueError:
+    born, seen = day(dataset, "PatientBirthDate"), day(dataset, "StudyDate")
+    if born is None or seen is None:
         return None
     # To the day, an age would give the date of birth away.
     years = round((seen - born).days / _UNITS_A_YEAR["D"], 1)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.limits import DAMAGED, MAX_BYTES, TOO_MANY_BYTES, UnreadableError
 from dentometry.io.raster import read_raster
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
 
 # In order: a DICOM preamble may itself be a TIFF header. Without a preamble, DICOM starts with
 # a low tag of group 2 or 8.
@@ -57,6 +60,16 @@ def read(path: str | Path) -> Radiograph:
         # Damage makes decoders raise anything, and their messages may quote the patient's tags.
         raise RefusedError(f"{path}: {DAMAGED}") from None
     raise RefusedError(f"{path}: {reason}")
+
+
+def read_header(path: Path) -> "Dataset | None":
+    """The tags of a file that `read` takes, if it is DICOM."""
+    with path.open("rb") as file, _quiet():
+        if _format(file) != "DICOM":
+            return None
+        from dentometry.io.dicom_file import DicomFile
+
+        return DicomFile(file).header
 
 
 def is_radiograph_file(path: str | Path) -> bool:

@@ -4,22 +4,25 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from dentometry.ceph.analyses import Norm
 from dentometry.ceph.measures import Measure
 from dentometry.core.errors import RefusedError
 from dentometry.core.landmark import Landmark
-from dentometry.core.radiograph import Kind, Sex, SpacingSource
+from dentometry.core.radiograph import Kind, Sex, Spacing, SpacingSource
 from dentometry.io.files import write_atomically
 from dentometry.io.validation import first_mistake
 from dentometry.perio.bone_loss import MeasuredTooth
+from dentometry.perio.numbering import Numbering
 from dentometry.perio.tooth import Finding
 
 FIELDS_OF_OTHER_KIND = {
     "ceph": {"teeth", "findings"},
-    "periapical": {"landmarks", "measures", "norms"},
+    "periapical": {"landmarks", "removed", "measures", "norms"},
 }
+NO_MODEL = "none"
+"""The model's name in a result that was traced by hand."""
 
 
 class Record(BaseModel):
@@ -33,6 +36,14 @@ class ImageInfo(Record):
     spacing_source: SpacingSource | None
     aspect: float = 1.0
     """A pixel's height over its width."""
+    spacings_to_check: tuple[Spacing, ...] = ()
+    """Of an image traced by hand: the first that the points so far allow is used."""
+
+    def with_spacing(self, used: Spacing | None) -> "ImageInfo":
+        if used is None:
+            return self.model_copy(update={"spacing_mm": None, "spacing_source": None})
+        update = {"spacing_mm": (used.x, used.y), "spacing_source": used.source}
+        return self.model_copy(update=update | {"aspect": used.y / used.x})
 
 
 class Source(Record):
@@ -57,6 +68,10 @@ class Patient(Record):
 
 class Review(Record):
     state: Literal["new", "corrected", "approved"] = "new"
+    approved_by: str | None = None
+    approved_at: AwareDatetime | None = None
+    changes: tuple[str, ...] = ()
+    """In words, the corrections that leave no trace on a point, such as a deleted tooth."""
 
 
 class Result(Record):
@@ -72,12 +87,16 @@ class Result(Record):
     warnings: list[str] = []
 
     landmarks: dict[str, Landmark] = {}
+    removed: dict[str, Landmark] = {}
+    """The model's points that a clinician took away."""
     measures: dict[str, Measure] = {}
     norms: dict[str, dict[str, Norm | None]] = {}
     """For each analysis, its measures and their norms for this patient."""
 
     teeth: list[MeasuredTooth] = []
     findings: list[Finding] = []
+    numbering: Numbering = Field(default="fdi", exclude=True)
+    """How reports name the teeth. It is not stored."""
 
     @property
     def has_clinicians_work(self) -> bool:
@@ -88,8 +107,11 @@ class Result(Record):
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude=FIELDS_OF_OTHER_KIND[self.kind])
 
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.to_dict(), indent=1).encode()
+
     def save(self, path: str | Path) -> None:
-        write_atomically(Path(path), json.dumps(self.to_dict(), indent=1).encode())
+        write_atomically(Path(path), self.to_bytes())
 
 
 def load(path: str | Path) -> Result:

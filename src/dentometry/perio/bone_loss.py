@@ -90,6 +90,8 @@ def measure_site(
     if found is None or _is_vague(tooth.landmarks[f"BL-{side[0]}"], scale.pixel):
         return Site()
     to_bone, root = found
+    if tooth.landmarks[f"BL-{side[0]}"].source == "edited":
+        bone_level_sd_mm = 0.0  # It stands for the way from the model's labels to a clinician.
     depth = max(float(to_bone[0]), 0.0)
     depth_sd = float(np.hypot(interval_scale * standard_deviation(to_bone), bone_level_sd_mm))
     in_mm = not scale.relative_sd

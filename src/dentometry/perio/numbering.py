@@ -1,9 +1,12 @@
 """Suggests FDI numbers for a row of teeth."""
 
+from typing import Literal
+
 import numpy as np
 
 from dentometry.core.geometry import Array
 
+Numbering = Literal["fdi", "universal"]
 PLACES = np.array([-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8])
 """The arch from left to right. Left of the midline, where places are negative, mesial is right."""
 SKIP_COST = 2.5
@@ -30,3 +33,11 @@ def places_in_arch(positions: Array, mesial_right: Array, gaps: Array) -> list[i
 def fdi_number(position: int, upper: bool, patients_right: bool) -> int:
     quadrant = (1 if patients_right else 2) if upper else (4 if patients_right else 3)
     return 10 * quadrant + position
+
+
+def number_in(numbering: Numbering, fdi: int) -> str:
+    """Universal numbers get the usual "#", since 11 to 32 are FDI numbers of other teeth too."""
+    if numbering == "fdi":
+        return str(fdi)
+    quadrant, position = divmod(fdi, 10)
+    return f"#{8 * quadrant + 1 - position if quadrant % 2 else 8 * (quadrant - 1) + position}"

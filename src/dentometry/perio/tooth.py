@@ -1,10 +1,10 @@
 """A tooth and a finding, as a model or a clinician gives them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from dentometry.core.geometry import Box
-from dentometry.core.landmark import Landmark
+from dentometry.core.landmark import REGION_SDS, Landmark
 
 Side = Literal["mesial", "distal"]
 SIDES: tuple[Side, ...] = ("mesial", "distal")
@@ -23,6 +23,8 @@ KEYPOINTS = {
 }
 APEXES = {1: ("RL-c",), 2: ("RL-m", "RL-d"), 3: ("RL-m", "RL-d", "RL-c")}
 FINDINGS = {"ARR": "Alveolar ridge resorption", "PLS": "Widened periodontal ligament space"}
+READERS_RADIUS_MM = 0.5 * REGION_SDS
+"""Of a clinician's point. The SD of 0.5 mm is assumed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +39,10 @@ class Tooth:
     score: float
     landmarks: dict[str, Landmark]
     outline: tuple[tuple[float, float], ...]
+    source: Literal["model", "edited"] = "model"
+    """Edited where a clinician added the tooth."""
+    removed: dict[str, Landmark] = field(default_factory=dict)
+    """The model's points that a clinician took away."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,3 +52,5 @@ class Finding:
     score: float
     landmarks: dict[str, Landmark]
     """The ARR keypoint. A PLS finding has none."""
+    source: Literal["model", "edited"] = "model"
+    removed: dict[str, Landmark] = field(default_factory=dict)

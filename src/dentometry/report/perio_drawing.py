@@ -20,7 +20,7 @@ def draw(result: Result) -> list[Shape]:
     """In the order of painting."""
     shapes: list[Shape] = [_outline(tooth) for tooth in result.teeth]
     for index, tooth in enumerate(result.teeth):
-        shapes += _tooth(tooth, perio_wording.tooth_name(tooth, index))
+        shapes += _tooth(tooth, perio_wording.tooth_name(result, index))
     for finding in result.findings:
         shapes += _finding(finding)
     return sorted(shapes, key=lambda shape: isinstance(shape, Dot) + 2 * isinstance(shape, Label))

@@ -2,7 +2,7 @@
 
 from dentometry.core.geometry import Box
 from dentometry.io.result import Result
-from dentometry.perio.bone_loss import MeasuredTooth, Site
+from dentometry.perio.bone_loss import Site
 from dentometry.perio.staging import STAGE_II_FROM, STAGE_III_ABOVE
 from dentometry.report import palette, panel, perio_drawing, perio_wording
 from dentometry.report.canvas import Canvas, wrap
@@ -44,14 +44,15 @@ def paint(canvas: Canvas, area: Box, result: Result) -> None:
     height = 26 * len(lines) + 24
     y = top + 16
     if result.teeth:
-        y = _teeth(canvas, (left, top + 28, right, bottom - height - 20), result.teeth) + 6
+        y = _teeth(canvas, (left, top + 28, right, bottom - height - 20), result) + 6
     canvas.box((left, y, right, y + height), palette.CARD, 10)
     for index, line in enumerate(lines):
         canvas.text((left + 20, y + 25 + 26 * index), line, 16)
 
 
-def _teeth(canvas: Canvas, area: Box, teeth: list[MeasuredTooth]) -> float:
+def _teeth(canvas: Canvas, area: Box, result: Result) -> float:
     """Returns the height at which the rows end."""
+    teeth = result.teeth
     left, y, right, bottom = area
     canvas.text((left, y), "Tooth", 13, palette.MUTED)
     canvas.text((left + LOSS, y), "Bone loss", 13, palette.MUTED, "right")
@@ -74,7 +75,7 @@ def _teeth(canvas: Canvas, area: Box, teeth: list[MeasuredTooth]) -> float:
         first = y + height * (TOOTH_GAP + 1) / 2
         middle = first + height / 2
         canvas.box((left, middle - 16, left + 42, middle + 16), perio_drawing.OUTLINE, 7)
-        name = perio_wording.tooth_name(tooth, index)
+        name = perio_wording.tooth_name(result, index)
         canvas.text((left + 21, middle), name, 19, palette.SHADOW, "centre", bold=True)
         for row, (side, site) in enumerate(tooth.sites.items()):
             _site(canvas, area, first + row * height, side, site)

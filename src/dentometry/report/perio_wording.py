@@ -4,20 +4,22 @@ from collections import Counter
 
 from dentometry.io.result import Result
 from dentometry.perio.bone_loss import Site
+from dentometry.perio.numbering import number_in
 from dentometry.perio.staging import stage_is_open
 from dentometry.perio.tooth import FINDINGS, Side, Tooth
 from dentometry.report.wording import MISSING, quantity, span
 
 OPEN_MARK = "*"
 OPEN_STAGE = f"{OPEN_MARK} The 95% interval reaches into another stage."
-SUGGESTED = "Tooth numbers (FDI) are suggestions."
+NUMBERINGS = {"fdi": "FDI", "universal": "Universal"}
 NOT_SEEN = "A radiograph misses most furcation, ridge and ligament lesions."
 PROBING = "A diagnosis needs probing too."
 
 
-def tooth_name(tooth: Tooth, index: int) -> str:
+def tooth_name(result: Result, index: int) -> str:
     """A tooth without a number still needs a name that ties the picture to the table."""
-    return str(tooth.fdi) if tooth.fdi else f"?{index + 1}"
+    fdi = result.teeth[index].fdi
+    return number_in(result.numbering, fdi) if fdi else f"?{index + 1}"
 
 
 def loss(site: Site) -> str:
@@ -38,7 +40,7 @@ def stage(site: Site) -> str:
 
 def sites(result: Result) -> list[tuple[str, Site]]:
     return [
-        (f"{tooth_name(tooth, index)} {side}", site)
+        (f"{tooth_name(result, index)} {side}", site)
         for index, tooth in enumerate(result.teeth)
         for side, site in tooth.sites.items()
     ]
@@ -87,4 +89,8 @@ def _seen(count: int) -> str:
 
 def notes(result: Result) -> list[str]:
     opened = [OPEN_STAGE] if any(is_open(site) for _, site in sites(result)) else []
-    return [*opened, NOT_SEEN, f"{SUGGESTED} {PROBING}"]
+    system = NUMBERINGS[result.numbering]
+    numbers = f"Tooth numbers ({system}) are suggestions."
+    if result.review.state == "approved":
+        numbers = f"Tooth numbers are {system}."
+    return [*opened, NOT_SEEN, f"{numbers} {PROBING}"]

@@ -90,7 +90,7 @@ def _periapical(result: Result) -> list[RenderableType]:
             ratio = f"{quantity(site.pbl_pct, '%', 0):>4} {site.pbl_class or ''}"
             furcation = "" if row else tooth.furcation or ""
             table.add_row(
-                Text("" if row else perio_wording.tooth_name(tooth, index), "bold cyan"),
+                Text("" if row else perio_wording.tooth_name(result, index), "bold cyan"),
                 Text(side),
                 Text(perio_wording.loss(site), "bold"),
                 Text(perio_wording.loss_interval(site)),

@@ -3,7 +3,7 @@
 import unicodedata
 
 from dentometry.core.radiograph import SpacingSource
-from dentometry.io.result import ImageInfo, Result
+from dentometry.io.result import NO_MODEL, ImageInfo, Result
 
 MISSING = "–"
 NOT_A_DEVICE = "Dentometry is not a medical device."
@@ -16,6 +16,7 @@ REVIEW_STATES = {
 }
 SPACING_SOURCES: dict[SpacingSource, str] = {
     "option": "given by the user",
+    "ruler": "from two points on a ruler in the image",
     "PixelSpacing": "from PixelSpacing",
     "ImagerPixelSpacing/EstimatedRadiographicMagnificationFactor": (
         "from ImagerPixelSpacing, corrected for the estimated magnification"
@@ -67,6 +68,8 @@ def spacing(image: ImageInfo) -> str:
 
 def provenance(result: Result) -> str:
     model = printable(f"Model {result.model.name}, version {result.model.version}.")
+    if result.model.name == NO_MODEL:
+        model = "Traced by hand, with no model."
     return f"{model} {spacing(result.image)}"
 
 

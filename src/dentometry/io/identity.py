@@ -1,0 +1,82 @@
+"""Whose radiograph it is. This goes into the PDF and the DICOM outputs, and nowhere else."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, ValidationError
+
+from dentometry.core.errors import RefusedError
+from dentometry.io.files import write_atomically
+from dentometry.io.reader import read_header
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
+
+# Anonymisers give these to everybody, so they tie no two images to one patient.
+_PLACEHOLDER = re.compile(r"anon(ym[a-z]*)?|unknown|none|null|removed|n/?a|[\W_0]*", re.I)
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str | None = None
+    """As DICOM has it, or else as it was typed."""
+    patient_id: str | None = None
+    born: date | None = None
+    taken: date | None = None
+    group: str | None = None
+    """Shared by the images that a user said are one patient's."""
+
+
+class Typed(BaseModel, frozen=True):
+    """What the user says of the patient, in a file of its own beside the result."""
+
+    sha256: str | None
+    """The image's, so that another image of the same file name does not inherit the patient."""
+    name: str | None = None
+    group: str | None = None
+
+
+def identify(image: Path, sha256: str | None, result_path: Path) -> Identity:
+    header, typed = read_header(image), read_typed(result_path, sha256)
+    found = Identity() if header is None else _from_tags(header)
+    return replace(found, name=found.name or typed.name, group=typed.group)
+
+
+def typed_path(result_path: Path) -> Path:
+    return result_path.with_suffix(".patient.json")
+
+
+def read_typed(result_path: Path, sha256: str | None) -> Typed:
+    path = typed_path(result_path)
+    try:
+        typed = Typed.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return Typed(sha256=sha256)
+    except ValidationError:
+        raise RefusedError(f"{path}: it is damaged. Delete it, and type the name again.") from None
+    return typed if typed.sha256 == sha256 else Typed(sha256=sha256)
+
+
+def write_typed(result_path: Path, typed: Typed) -> None:
+    if typed.name or typed.group:
+        write_atomically(typed_path(result_path), typed.model_dump_json(indent=1).encode())
+    else:
+        typed_path(result_path).unlink(missing_ok=True)
+
+
+def _from_tags(header: "Dataset") -> Identity:
+    from dentometry.io import dicom_tags as tags
+
+    name, patient_id = (
+        None if _PLACEHOLDER.fullmatch(text) else text
+        for text in (tags.person(header, "PatientName"), tags.text(header, "PatientID"))
+    )
+    return Identity(
+        name=name,
+        patient_id=patient_id,
+        born=tags.day(header, "PatientBirthDate"),
+        taken=tags.day(header, "StudyDate"),
+    )
