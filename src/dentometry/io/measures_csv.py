@@ -1,18 +1,14 @@
 """measures.csv: one row for each image and measure, for a spreadsheet or a statistics package."""
 
-import csv
-import io
-import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from dentometry.ceph.summary import skeletal_class
+from dentometry.io import spreadsheet
 from dentometry.io.files import write_atomically
 from dentometry.io.result import Result
-
-DECIMALS = 3
 
 
 class Row(NamedTuple):
@@ -37,18 +33,11 @@ def rows(name: str, result: Result) -> list[Row]:
 
 
 def write(path: Path, rows: Iterable[Row]) -> None:
-    text = io.StringIO()
-    # Quotes keep a name with a semicolon in one cell where Excel splits at semicolons.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    text.write(",".join(Row._fields) + writer.dialect.lineterminator)
-    writer.writerows(map(_cell, row) for row in rows)
-    # Without the byte order mark, Excel reads UTF-8 as the local code page.
-    write_atomically(path, text.getvalue().encode("utf-8-sig", errors="backslashreplace"))
+    write_atomically(path, spreadsheet.encode(Row._fields, rows))
 
 
 def is_ours(path: Path) -> bool:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.readline(1000).rstrip() == ",".join(Row._fields)
+    return spreadsheet.has_headers(path, Row._fields)
 
 
 def _rows(name: str, result: Result) -> Iterator[Row]:
@@ -82,14 +71,3 @@ def _rows(name: str, result: Result) -> Iterator[Row]:
             yield row("furcation", category=tooth.furcation, tooth=number, fdi=tooth.fdi)
     for finding in result.findings:
         yield row("finding_score", finding.score, category=finding.kind)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return round(value, DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
-    if isinstance(value, str):
-        text = "".join(" " if unicodedata.category(c) == "Cc" else c for c in value)
-        # East Asian spreadsheets also take the full-width forms as the start of a formula.
-        start = unicodedata.normalize("NFKC", text).lstrip()
-        return f"'{text}" if start.startswith(("=", "+", "-", "@")) else text
-    return value
