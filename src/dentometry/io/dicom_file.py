@@ -1,5 +1,6 @@
 """A DICOM file's header, and its pixel data once that is known to be one whole frame."""
 
+import re
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from io import BufferedReader
 from typing import BinaryIO
 
 from pydicom import Dataset, FileMetaDataset, uid
+from pydicom.charset import default_encoding, python_encoding
 from pydicom.encaps import parse_basic_offsets, parse_fragments
 from pydicom.filereader import read_dataset, read_preamble
 
@@ -16,6 +18,7 @@ from dentometry.io.limits import DAMAGED, UnreadableError, check_image
 from dentometry.io.structure import check_end_marker, check_reaches
 
 _CHARACTER_SET = 0x00080005
+_LONGEST_CHARACTER_SET = 256
 _PIXEL_DATA = 0x7FE00010
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 _ITEM_HEADER_BYTES = 8
@@ -43,11 +46,15 @@ class DicomFile:
         self.syntax = uid.UID(text(meta, "TransferSyntaxUID")) or _undeclared_syntax(file)
         deflated = self.syntax == uid.DeflatedExplicitVRLittleEndian
         self._stream = BufferedReader(Inflating(file)) if deflated else file
-        # All text that is needed is ASCII, and pydicom gives up on a malformed character set.
+        # pydicom gives up on a malformed character set, so that tag is read here.
+        encodings = [default_encoding]
         _, first = self._read_until(lambda tag: tag >= _CHARACTER_SET)
         if first and first.tag == _CHARACTER_SET:
+            self._stream.seek(first.start)
+            encodings = _encodings(self._stream.read(min(first.length, _LONGEST_CHARACTER_SET)))
             self._stream.seek(first.start + first.length)
         self.header, self.pixel_data = self._read_until(lambda tag: tag == _PIXEL_DATA)
+        self.header.set_original_encoding(*self.header.original_encoding, encodings)
         self.header.file_meta = FileMetaDataset(meta)
 
     def read_frame(self) -> bytes:
@@ -109,6 +116,13 @@ class DicomFile:
             stream.seek(start)
             fragments.append(stream.read(length))
         return b"".join(fragments)
+
+
+def _encodings(character_set: bytes) -> list[str]:
+    """Python's names for the terms, which are often misspelt: "ISO IR 192" for "ISO_IR 192"."""
+    known = {re.sub(r"\W|_", "", term): codec for term, codec in python_encoding.items()}
+    terms = re.sub(rb"[^A-Z0-9\\]", b"", character_set.upper()).decode().split("\\")
+    return [known.get(term, default_encoding) for term in terms]
 
 
 def _undeclared_syntax(file: BinaryIO) -> uid.UID:

@@ -5,6 +5,7 @@ import re
 from collections.abc import MutableSequence
 from datetime import date
 from typing import Any, Literal
+from warnings import catch_warnings
 
 from pydicom import Dataset
 from pydicom.valuerep import PersonName
@@ -22,7 +23,8 @@ _SIDES: dict[str, Literal["left", "right"]] = {"L": "left", "R": "right"}
 def values(dataset: Dataset, keyword: str) -> list[Any]:
     """A tag's values: none when it is absent or empty, and NaN when it cannot be parsed."""
     try:
-        value = dataset.get(keyword)
+        with catch_warnings(action="ignore"):  # pydicom's warnings quote the patient's tags.
+            value = dataset.get(keyword)
     except Exception:  # pydicom parses on access, and what it raises depends on the VR.
         return [math.nan]
     if value is None or value == "":
@@ -50,13 +52,21 @@ def text(dataset: Dataset, keyword: str) -> str:
     return found[0].strip() if found and isinstance(found[0], str) else ""
 
 
+def whole_text(dataset: Dataset, keyword: str) -> str:
+    """Of a tag that has one value, where a backslash in it has split that into several."""
+    found = values(dataset, keyword)
+    return "\\".join(part for part in found if isinstance(part, str)).strip()
+
+
 def person(dataset: Dataset, keyword: str) -> str:
     """A name in the order of reading: "Dr Ada Lovelace" for "Lovelace^Ada^^Dr"."""
     found = values(dataset, keyword)
     if not found or not isinstance(name := found[0], PersonName):
         return ""
-    parts = name.name_prefix, name.given_name, name.middle_name, name.family_name, name.name_suffix
-    return " ".join(" ".join(parts).split())
+    # A name may be given in its ideographic or phonetic form alone.
+    form = next((form for form in name.components if form.strip("^ ")), "")
+    family, given, middle, prefix, suffix = (form.split("^") + [""] * 4)[:5]
+    return " ".join(f"{prefix} {given} {middle} {family} {suffix}".split())
 
 
 def day(dataset: Dataset, keyword: str) -> date | None:

@@ -72,7 +72,7 @@ def _from_tags(header: "Dataset") -> Identity:
 
     name, patient_id = (
         None if _PLACEHOLDER.fullmatch(text) else text
-        for text in (tags.person(header, "PatientName"), tags.text(header, "PatientID"))
+        for text in (tags.person(header, "PatientName"), tags.whole_text(header, "PatientID"))
     )
     return Identity(
         name=name,
