@@ -33,12 +33,14 @@ def test_a_row_gives_the_value_and_its_distance_from_the_norm():
     result.measures["ANB"] = Measure(-3.04, "deg", (-4.5, -1.6))
     found = lines(result)
     assert "ANB -3.0° -4.5 to -1.6 2 ± 2 -2.5 SD" in found
-    assert "Skeletal class, from ANB: Class III" in found
+    assert "Skeletal class: Class III" in found
+    assert "ANB -3.0° (95% interval -4.5 to -1.6); usual 0 to 4°." in found
 
 
 def test_each_reason_for_a_dash_is_given_once():
     found = lines(cephalogram(list(LANDMARKS)[:19], source=None))
     assert "Overjet – – –" in found
+    found = found[next(i for i, line in enumerate(found) if line.startswith("No value")) :]
     assert " ".join(found).count("lengths need a pixel spacing") == 1
     assert " ".join(found).count("U1A") == 1
 

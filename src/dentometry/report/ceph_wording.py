@@ -4,9 +4,25 @@ from collections.abc import Iterable
 
 from dentometry.ceph.analyses import Norm
 from dentometry.ceph.measures import MEASURES, Measure
-from dentometry.ceph.summary import skeletal_class
+from dentometry.ceph.summary import (
+    CLASS_I_ANB,
+    POSITION,
+    TOPICS,
+    Classes,
+    Range,
+    skeletal_class,
+    verdict,
+)
 from dentometry.io.result import Result
-from dentometry.report.wording import MISSING, printable
+from dentometry.report.wording import (
+    MISSING,
+    NOT_KNOWN,
+    Statement,
+    printable,
+    quantity,
+    span,
+    suffix,
+)
 
 BISECTED = "The occlusal plane is the bisected one, between the molar cusps and the incisor tips."
 _KNOWN_BY_KEY = {"FMA", "FMIA", "IMPA", "MMPA", "ODI", "APDI"}
@@ -41,6 +57,47 @@ def measure_of(result: Result, key: str) -> Measure:
 
 def skeletal(result: Result) -> str | None:
     return skeletal_class(measure_of(result, "ANB"))
+
+
+def summary(result: Result) -> list[Statement]:
+    """The skeletal class, the vertical pattern, and the upper and lower incisors."""
+    return [_statement(result, topic, choices) for topic, choices in TOPICS.items()]
+
+
+def _statement(result: Result, topic: str, choices: dict[str, Classes]) -> Statement:
+    first = next(iter(choices))
+    for key, classes in choices.items():
+        measure = measure_of(result, key)
+        if measure.value is None or (found := _usual(result, key)) is None:
+            continue
+        usual, whose = found
+        allowed, unit = classes.allowed(measure, usual), measure.unit
+        interval = f" (95% interval {span(measure.interval, unit)})" if measure.interval else ""
+        limits = " to ".join(f"{round(end, 1):zg}" for end in usual) + suffix(unit)
+        detail = f"{name(key)} {quantity(measure.value, unit)}{interval}; usual {limits}{whose}."
+        if classes is POSITION:
+            detail += f" This is the tip's position, not the inclination: {_why(result, first)}."
+        return Statement(topic, verdict(allowed, classes.phrase), detail, len(allowed) > 1)
+    return Statement(topic, NOT_KNOWN, verdict([f"{_why(result, first)}."]))
+
+
+def _usual(result: Result, key: str) -> tuple[Range, str] | None:
+    """The range, and whose it is. Of several norms the widest, which calls the fewest unusual."""
+    if key == "ANB":
+        return CLASS_I_ANB, ""
+    found = [
+        (norm.sd, norm.mean, analysis)
+        for analysis, norms in result.norms.items()
+        if (norm := norms.get(key)) and norm.sd
+    ]
+    if not found:
+        return None
+    sd, mean, analysis = max(found, key=lambda candidate: candidate[0])
+    return (mean - sd, mean + sd), f" ({printable(analysis)})"
+
+
+def _why(result: Result, key: str) -> str:
+    return " and ".join(why_missing(result, [key])) or f"no norm with an SD is on file for {key}"
 
 
 def why_missing(result: Result, keys: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ are in display units, of which about a thousand span the picture, whatever the i
 """
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -63,7 +64,20 @@ class Label:
     background: str | None = None
 
 
-Shape = Line | Ellipse | Dot | Label
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Text at a fixed spot, for a chart."""
+
+    centre: Array
+    """Halfway up the capitals, at the text's start, middle or end, as `align` says."""
+    text: str
+    colour: str = palette.INK
+    size: float = 16
+    bold: bool = False
+    align: Literal["left", "centre", "right"] = "centre"
+
+
+Shape = Line | Ellipse | Dot | Label | Text
 
 
 def pixel_shape(image: ImageInfo) -> Array:

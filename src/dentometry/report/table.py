@@ -2,12 +2,13 @@
 
 from rich import box
 from rich.console import Group, RenderableType
+from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
 from dentometry.io.result import Result
 from dentometry.report import ceph_wording, perio_wording, wording
-from dentometry.report.wording import MISSING, printable, quantity, span
+from dentometry.report.wording import MISSING, Statement, printable, quantity, span
 
 _SEVERITY_STYLES = ("dim", "yellow", "bold red")
 _STAGE_STYLES = {"I": "yellow", "II": "bold yellow", "III-IV": "bold red"}
@@ -62,9 +63,14 @@ def _cephalogram(result: Result) -> list[RenderableType]:
     return [
         table,
         Text(),
-        Text(f"Skeletal class, from ANB: {ceph_wording.skeletal(result) or MISSING}", "bold"),
+        *(part for statement in ceph_wording.summary(result) for part in _statement(statement)),
         *(Text(remark, "dim") for remark in remarks),
     ]
+
+
+def _statement(statement: Statement) -> tuple[RenderableType, RenderableType]:
+    verdict = Text(f"{statement.topic}: {statement.verdict}", "bold")
+    return verdict, Padding(Text(statement.detail), (0, 0, 0, 2), expand=False)
 
 
 def _mark(sds: float | None) -> Text:

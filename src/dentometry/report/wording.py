@@ -1,11 +1,13 @@
 """Numbers and notes in the words that every report uses."""
 
 import unicodedata
+from dataclasses import dataclass
 
 from dentometry.core.radiograph import SpacingSource
 from dentometry.io.result import NO_MODEL, ImageInfo, Result
 
 MISSING = "–"
+NOT_KNOWN = "Not known"
 NOT_A_DEVICE = "Dentometry is not a medical device."
 NOT_VALIDATED = "The periapical model has not been validated against clinicians."
 NO_SPACING = "No pixel spacing is known, so there are no millimetres."
@@ -30,6 +32,22 @@ _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
 _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
+@dataclass(frozen=True)
+class Statement:
+    """One line of a summary in plain words."""
+
+    topic: str
+    verdict: str
+    detail: str
+    """What the verdict rests on, or why there is none."""
+    is_open: bool = False
+    """Whether the verdict names more than one possibility."""
+
+
+def counted(count: int, one: str, several: str) -> str:
+    return f"{count} {one if count == 1 else several}"
+
+
 def printable(text: str) -> str:
     """A user's text on one line, with nothing in it that a terminal would act on."""
     return "".join(map(_printable, text))
@@ -44,6 +62,10 @@ def _printable(character: str) -> str:
 
 def quantity(value: float | None, unit: str, decimals: int | None = None) -> str:
     return MISSING if value is None else _number(value, unit, decimals) + _SUFFIXES[unit]
+
+
+def suffix(unit: str) -> str:
+    return _SUFFIXES[unit]
 
 
 def span(interval: tuple[float, float] | None, unit: str, decimals: int | None = None) -> str:

@@ -1,0 +1,138 @@
+"""Several periapicals of one patient as one mouth, in which each tooth counts once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from dentometry.perio.bone_loss import MeasuredTooth
+from dentometry.perio.numbering import PLACES, fdi_number
+from dentometry.perio.tooth import SIDES, Side
+
+UPPER, LOWER = (
+    tuple(fdi_number(abs(place), upper, place < 0) for place in PLACES.tolist())
+    for upper in (True, False)
+)
+"""Each arch's FDI numbers, from the patient's right to their left."""
+_NUMBERS = frozenset(UPPER + LOWER)
+_DAYS_A_YEAR = 365.25
+
+
+@dataclass(frozen=True)
+class Film:
+    teeth: Sequence[MeasuredTooth]
+    age: float | None = None
+    taken: date | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One site's bone loss, in percent, from the film that counts for it."""
+
+    fdi: int | None
+    side: Side
+    loss: float
+    interval: tuple[float, float]
+    taken: date | None
+    age: float | None
+
+    @property
+    def badness(self) -> tuple[object, ...]:
+        """The loss. The rest only breaks ties, so that the order of the films never matters."""
+        return self.loss, self.interval, -(self.age or 999), _day(self), self.fdi or 0, self.side
+
+
+@dataclass(frozen=True)
+class ChartedTooth:
+    fdi: int | None
+    readings: dict[Side, Reading]
+    """A site that no film could measure has none."""
+    furcation_involved: bool
+
+
+@dataclass(frozen=True)
+class Mouth:
+    placed: dict[int, ChartedTooth]
+    """By FDI number."""
+    unplaced: tuple[ChartedTooth, ...]
+    """Teeth with no number, or with the number of another tooth in the same film."""
+    films: int
+    dates: tuple[date | None, ...]
+    """The films' dates, each once and the earliest first. None stands for the undated."""
+
+    @property
+    def teeth(self) -> list[ChartedTooth]:
+        return [*self.placed.values(), *self.unplaced]
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [reading for tooth in self.teeth for reading in tooth.readings.values()]
+
+    @property
+    def worst(self) -> Reading | None:
+        return max(self.readings, key=lambda reading: reading.badness, default=None)
+
+    @property
+    def sites(self) -> int:
+        return len(SIDES) * len(self.teeth)
+
+    @property
+    def unmeasured(self) -> int:
+        return self.sites - len(self.readings)
+
+
+def chart(films: Sequence[Film]) -> Mouth:
+    views: dict[int, list[ChartedTooth]] = defaultdict(list)
+    unplaced = []
+    for film in films:
+        age = _age_at(film, films)
+        uses = Counter(tooth.fdi for tooth in film.teeth)
+        for tooth in film.teeth:
+            view = _view(tooth, film.taken, age)
+            # Of two teeth with one number, either may be the one that is wrong.
+            if view.fdi is not None and uses[view.fdi] == 1:
+                views[view.fdi].append(view)
+            else:
+                unplaced.append(view)
+    return Mouth(
+        placed={fdi: _merged(views[fdi]) for fdi in sorted(views)},
+        unplaced=tuple(unplaced),
+        films=len(films),
+        dates=tuple(dict.fromkeys(film.taken for film in sorted(films, key=_day))),
+    )
+
+
+def _day(dated: Film | Reading) -> date:
+    return dated.taken or date.min
+
+
+def _age_at(film: Film, films: Sequence[Film]) -> float | None:
+    """An age given for one film serves the others. The youngest gives the worst grade."""
+    if film.age:
+        return film.age
+    ages = (other.age + _years(other.taken, film.taken) for other in films if other.age)
+    return min((age for age in ages if age > 0), default=None)
+
+
+def _years(start: date | None, end: date | None) -> float:
+    return (end - start).days / _DAYS_A_YEAR if start and end else 0.0
+
+
+def _view(tooth: MeasuredTooth, taken: date | None, age: float | None) -> ChartedTooth:
+    fdi = tooth.fdi if tooth.fdi in _NUMBERS else None
+    readings = {
+        side: Reading(fdi, side, site.bone_loss_pct, site.interval, taken, age)
+        for side, site in tooth.sites.items()
+        if site.bone_loss_pct is not None and site.interval is not None
+    }
+    return ChartedTooth(fdi, readings, tooth.furcation == "involved")
+
+
+def _merged(views: Sequence[ChartedTooth]) -> ChartedTooth:
+    readings = {
+        side: max(found, key=lambda reading: (_day(reading), reading.badness))
+        for side in SIDES
+        if (found := [view.readings[side] for view in views if side in view.readings])
+    }
+    # Most furcation lesions are missed, so a film that shows none does not overrule one that does.
+    return ChartedTooth(views[0].fdi, readings, any(view.furcation_involved for view in views))
