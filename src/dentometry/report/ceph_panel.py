@@ -38,7 +38,7 @@ def paint(canvas: Canvas, area: Box, result: Result) -> None:
     top = panel.heading(canvas, area, title, "Skeletal class", headline, detail, palette.BLUE)
 
     bottom = panel.notes(canvas, area, [ceph_wording.BISECTED] * _has_occlusal_plane(result))
-    bottom = panel.legend(canvas, area, bottom, _legend(result))
+    bottom = panel.legend(canvas, area, bottom, legend(result))
     groups = _groups(result)
     if not groups:
         return
@@ -74,7 +74,7 @@ def _has_occlusal_plane(result: Result) -> bool:
     return {"U6", "L6", "U1", "L1"} <= result.landmarks.keys()
 
 
-def _legend(result: Result) -> list[tuple[panel.Swatch, str, str]]:
+def legend(result: Result) -> list[tuple[panel.Swatch, str, str]]:
     points = result.landmarks
     entries: list[tuple[bool, tuple[panel.Swatch, str, str]]] = [
         (True, ("region", ceph_drawing.POINT, "Point, 95% region")),

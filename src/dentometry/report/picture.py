@@ -14,13 +14,15 @@ from dentometry.report.drawing import Dot, Ellipse, Label, Line, Shape, pixel_sh
 
 TRACING_MARGIN = 0.2
 FEWEST_POINTS_TO_ZOOM = 10
+TONES = [round(level - 0.24 * level**2 / 255) for level in range(256)]
+"""Darker highlights, so that the colours stand out on enamel and on overexposed bone."""
 
 
 def paint(
     canvas: Canvas, area: Box, result: Result, radiograph: Radiograph, shapes: Sequence[Shape]
 ) -> None:
     room = np.subtract(area[2:], area[:2])
-    low, high = _view(result, radiograph, room)
+    low, high = part_to_show(result, radiograph, room)
     shown = (high - low) * pixel_shape(result.image)
     size = np.maximum(np.round(shown * (room / shown).min()), 1)
     corner = np.round(area[:2] + (room - size) / 2)
@@ -30,20 +32,17 @@ def paint(
     view = (low[0], low[1], high[0], high[1])
     grey = source.resize((width, height), Image.Resampling.BICUBIC, view, reducing_gap=1.0)
     canvas.fill(area, palette.SHADOW)
-    # Darker highlights, so that the colours stand out on enamel and on overexposed bone.
-    canvas.image.paste(
-        grey.point([round(level - 0.24 * level**2 / 255) for level in range(256)]), (x, y)
-    )
+    canvas.image.paste(grey.point(TONES), (x, y))
 
     to_canvas = Affine.shift(corner) @ Affine.scale(*size / (high - low)) @ Affine.shift(0.5 - low)
     with canvas.within(area):
         for shape in shapes:
             _shape(canvas, shape.outline() if isinstance(shape, Ellipse) else shape, to_canvas)
-        for placed in labels.place(shapes, to_canvas, area, _label_size):
+        for placed in labels.place(shapes, to_canvas, area, label_size):
             _label(canvas, placed)
 
 
-def _view(result: Result, radiograph: Radiograph, room: Array) -> tuple[Array, Array]:
+def part_to_show(result: Result, radiograph: Radiograph, room: Array) -> tuple[Array, Array]:
     """The corners of the part to show. On a whole skull the points of the face would be a clot."""
     size = np.array(radiograph.size, dtype=float)
     if len(result.landmarks) < FEWEST_POINTS_TO_ZOOM:
@@ -69,7 +68,7 @@ def _shape(canvas: Canvas, shape: Shape, to_canvas: Affine) -> None:
         canvas.dot((x, y), shape.radius, shape.colour)
 
 
-def _label_size(label: Label) -> tuple[float, float]:
+def label_size(label: Label) -> tuple[float, float]:
     across, down = (16, 10) if label.background else (2, -1)
     return text_width(label.text, label.size, bold=True) + across, label.size + down
 

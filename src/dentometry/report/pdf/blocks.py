@@ -1,0 +1,139 @@
+"""The parts of a page: the patient's particulars, cards, notices and tables."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import PureWindowsPath
+from typing import Any
+
+from reportlab.platypus import Flowable, Table
+
+from dentometry.io.identity import Identity
+from dentometry.io.result import Result
+from dentometry.report import corrections
+from dentometry.report.pdf import text
+from dentometry.report.pdf.document import WIDTH, approval, day
+from dentometry.report.pdf.text import paragraph
+from dentometry.report.wording import MISSING, REVIEW_STATES, Statement
+
+Cell = str | Flowable | list[Flowable]
+"""A plain string neither wraps nor finds rare letters, so it is for the report's own words."""
+Command = tuple[Any, ...]
+ALL = (0, 0), (-1, -1)
+GAP = 8
+_STATE = text.style(8.5, font=text.BOLD, spaceAfter=2, keepWithNext=True)
+
+
+def patient(identity: Identity, result: Result) -> Table:
+    age, sex, path = result.patient.age, result.patient.sex, result.source.path
+    return facts(
+        {
+            "Patient": identity.name,
+            "Patient ID": identity.patient_id,
+            "Born": identity.born and day(identity.born),
+            "Age": None if age is None else f"{round(age, 1):g} years",
+            "Sex": sex and sex.capitalize(),
+            "Radiograph taken": identity.taken and day(identity.taken),
+            "File": path and PureWindowsPath(path).name,  # It splits at either kind of slash.
+        },
+        spans={"Patient": 2},
+    )
+
+
+def facts(values: dict[str, str | None], spans: dict[str, int]) -> Table:
+    """Captioned values, in rows of four columns."""
+    columns = 4
+    cells: list[Cell] = []
+    commands: list[Command] = [("BOTTOMPADDING", *ALL, 5), ("LEFTPADDING", *ALL, 0)]
+    for caption, value in values.items():
+        row, column = divmod(len(cells), columns)
+        if more := spans.get(caption, 1) - 1:
+            commands.append(("SPAN", (column, row), (column + more, row)))
+        value_line = paragraph(value, text.STRONG) if value else paragraph(MISSING, text.NOTE)
+        cells += [[paragraph(caption, text.CAPTION), value_line], *[""] * more]
+    rows = [cells[start : start + columns] for start in range(0, len(cells), columns)]
+    return grid(rows, [1] * columns, [("TOPPADDING", *ALL, 0), *commands], spaceAfter=3)
+
+
+def review(result: Result, title: str = "Review") -> list[Flowable]:
+    """Who approved the result, and all that was changed in it."""
+    signed = approval(result.review)
+    state = f"Approved {signed}" if signed else REVIEW_STATES[result.review.state]
+    changes = corrections.lines(result) or ["No point was moved, added or removed."]
+    return [heading(title), paragraph(state, _STATE), *map(paragraph, changes)]
+
+
+def summary(statements: Sequence[Statement]) -> Table:
+    """A verdict that is still open has the colour of a caution."""
+    rows = [
+        [
+            paragraph(one.topic, text.style(8.5, text.MUTED)),
+            paragraph(
+                one.verdict, text.style(8.5, text.AMBER if one.is_open else text.INK, text.BOLD)
+            ),
+            paragraph(text.figures(one.detail), text.NOTE),
+        ]
+        for one in statements
+    ]
+    commands: list[Command] = [
+        ("BACKGROUND", *ALL, text.TINT),
+        ("LINEBELOW", (0, 0), (-1, -2), 0.8, "#ffffff"),
+        ("VALIGN", *ALL, "MIDDLE"),
+        ("TOPPADDING", *ALL, 3.5),
+        ("BOTTOMPADDING", *ALL, 4),
+    ]
+    return grid(rows, (18, 30, 52), commands)
+
+
+def notices(lines: Sequence[str]) -> list[Flowable]:
+    """What the reader must not miss."""
+    commands: list[Command] = [
+        ("BACKGROUND", *ALL, "#fdf5e6"),
+        ("LINEBEFORE", *ALL, 2, text.AMBER, "butt"),
+        ("LEFTPADDING", *ALL, 9),
+    ]
+    return [grid([[paragraph(line)] for line in lines], [1], commands)] if lines else []
+
+
+def notes(lines: Iterable[str]) -> list[Flowable]:
+    return [paragraph(line, text.NOTE) for line in lines]
+
+
+def heading(title: str) -> Flowable:
+    return paragraph(title, text.HEADING)
+
+
+def table(
+    header: Sequence[Cell],
+    rows: Sequence[Sequence[Cell]],
+    shares: Sequence[float],
+    right: Iterable[int] = (),
+    commands: Sequence[Command] = (),
+) -> Table:
+    """Ruled rows under a header that every page repeats. `right` are the columns of figures."""
+    ruled: list[Command] = [
+        ("VALIGN", *ALL, "MIDDLE"),
+        ("TOPPADDING", *ALL, 1.5),
+        ("BOTTOMPADDING", *ALL, 2),
+        ("LINEBELOW", *ALL, 0.4, text.RULE),
+        ("BACKGROUND", (0, 0), (-1, 0), text.TINT),
+        ("FONT", (0, 0), (-1, 0), text.REGULAR, 7, 9.5),
+        ("TEXTCOLOR", (0, 0), (-1, 0), text.MUTED),
+        *(("ALIGN", (column, 0), (column, -1), "RIGHT") for column in right),
+    ]
+    return grid([header, *rows], shares, [*ruled, *commands], repeatRows=1, spaceAfter=3)
+
+
+def grid(
+    rows: Sequence[Sequence[Cell]],
+    shares: Sequence[float],
+    commands: Sequence[Command],
+    **options: Any,
+) -> Table:
+    """As wide as the page. A cell too tall for one page goes on to the next."""
+    plain: list[Command] = [
+        ("FONT", *ALL, text.REGULAR, text.BODY.fontSize, text.BODY.leading),
+        ("TEXTCOLOR", *ALL, text.INK),
+        ("VALIGN", *ALL, "TOP"),
+    ]
+    widths = [WIDTH * share / sum(shares) for share in shares]
+    options = {"spaceAfter": GAP, "splitInRow": 30} | options
+    return Table(rows, widths, style=[*plain, *commands], **options)

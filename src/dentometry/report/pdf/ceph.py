@@ -1,0 +1,94 @@
+"""The pages of a cephalogram: its tracing, then every analysis against its norms."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable, KeepTogether, Paragraph
+
+from dentometry.ceph.analyses import Norm
+from dentometry.ceph.landmarks import LANDMARKS
+from dentometry.core.radiograph import Radiograph
+from dentometry.io.result import Result
+from dentometry.report import ceph_drawing, ceph_panel, ceph_wording, wording
+from dentometry.report.pdf import blocks, chart, text
+from dentometry.report.pdf.pictures import Overlay
+from dentometry.report.wording import MISSING, quantity, span
+
+TITLE = "Cephalometric analysis"
+SDS = chart.Scale((-4, 4), ((-2, 2), (-1, 1)), {-2: "−2 SD", 0: "norm", 2: "+2 SD"})
+SEVERITIES = (text.NAVY, text.AMBER, text.CRIMSON)
+HOW_TO_READ = (
+    "The dot is the value and the line its 95% interval. The bands lie within one and two "
+    "standard deviations (SD) of the norm, and an arrow marks a value beyond four."
+)
+
+
+def story(result: Result, radiograph: Radiograph) -> Iterator[Flowable]:
+    legend = ceph_panel.legend(result) if result.landmarks else []
+    yield blocks.summary(ceph_wording.summary(result))
+    drawing = ceph_drawing.draw(result)
+    yield Overlay(result, radiograph, drawing, legend, wording.provenance(result))
+    if all(measure.value is None for measure in result.measures.values()):
+        yield text.paragraph("Too few points have been placed for any measure.")
+        return
+    analyses = result.norms or {"Measures": dict.fromkeys(result.measures)}
+    for name, norms in analyses.items():
+        yield _analysis(result, name, norms)
+    yield blocks.heading("Notes")
+    yield from blocks.notes(_notes(result, analyses))
+
+
+def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowable:
+    rows: list[list[blocks.Cell]] = []
+    commands: list[blocks.Command] = [
+        ("FONTNAME", (1, 1), (1, -1), text.BOLD),
+        ("TEXTCOLOR", (2, 1), (2, -1), text.MUTED),
+        ("LEFTPADDING", (3, 0), (3, -1), 12),
+        ("LEFTPADDING", (4, 0), (4, -1), 0),
+    ]
+    for row, (key, norm) in enumerate(norms.items(), 1):
+        measure = ceph_wording.measure_of(result, key)
+        off_by, mark = "", None
+        if norm and (sds := ceph_wording.deviation(measure.value, norm)) is not None:
+            low, high = (ceph_wording.deviation(e, norm) for e in measure.interval or (None, None))
+            severity = ceph_wording.severity(sds)
+            ends = None if low is None or high is None else (low, high)
+            off_by, mark = f"{sds:+z.1f} SD", chart.Mark(SDS, sds, ends, SEVERITIES[severity])
+            commands.append(
+                ("TEXTCOLOR", (4, row), (4, row), SEVERITIES[severity] if severity else text.MUTED)
+            )
+        rows.append(
+            [
+                text.paragraph(ceph_wording.name(key)),
+                text.figures(quantity(measure.value, measure.unit)),
+                text.figures(span(measure.interval, measure.unit)),
+                _norm(norm),
+                text.figures(off_by),
+                mark or "",
+            ]
+        )
+    title = text.paragraph(name, text.style(9.5, text.NAVY, text.BOLD))
+    header: list[blocks.Cell] = [title, "Value", "95% interval", "Norm", "Off by", chart.Ticks(SDS)]
+    table = blocks.table(header, rows, (128, 54, 76, 108, 40, 104), (1, 2, 4), commands)
+    sources = "; ".join(dict.fromkeys(norm.source for norm in norms.values() if norm))
+    credit = text.style(6.5, text.MUTED, leftIndent=6, spaceAfter=9)
+    return KeepTogether(
+        [table, text.paragraph(f"Norms: {sources or 'none for this patient'}", credit)]
+    )
+
+
+def _norm(norm: Norm | None) -> Paragraph:
+    note = text.markup(norm.note) if norm and norm.note else ""
+    small = f'<font size="6.5" color="{text.MUTED}">{note}</font>'
+    return Paragraph(f"{text.figures(ceph_wording.norm_text(norm))} {small}", text.BODY)
+
+
+def _notes(result: Result, analyses: dict[str, dict[str, Norm | None]]) -> Iterator[str]:
+    listed = [(key, norm) for norms in analyses.values() for key, norm in norms.items()]
+    yield HOW_TO_READ
+    yield ceph_wording.BISECTED
+    if reasons := ceph_wording.why_missing(result, (key for key, _ in listed)):
+        yield f"No value ({MISSING}): {'; '.join(reasons)}."
+    if any(norm is None for _, norm in listed):
+        yield f"No norm ({MISSING}): none is on file, or none for this age and sex."
+    names = (f"{key}: {one.name}" for key, one in LANDMARKS.items() if key in result.landmarks)
+    yield f"Points. {'; '.join(names)}."

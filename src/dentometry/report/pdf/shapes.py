@@ -1,0 +1,78 @@
+"""Paints a drawing's shapes as vectors. The canvas is in display units, with y down."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from reportlab.pdfgen.canvas import Canvas
+
+from dentometry.core.geometry import Affine, Box, length
+from dentometry.report import labels, palette
+from dentometry.report.drawing import Dot, Ellipse, Line, Shape, Text
+from dentometry.report.pdf import text
+from dentometry.report.picture import label_size
+
+_BEFORE = {"left": 0.0, "centre": 0.5, "right": 1.0}
+
+
+def paint(canvas: Canvas, shapes: Sequence[Shape], to_display: Affine, frame: Box) -> None:
+    canvas.setLineJoin(1)
+    for shape in shapes:
+        if isinstance(shape, Line | Ellipse):
+            _line(canvas, shape.outline() if isinstance(shape, Ellipse) else shape, to_display)
+        elif isinstance(shape, Dot):
+            x, y = to_display(shape.centre)
+            for colour, edge in ((palette.SHADOW, 1.3), (shape.colour, 0)):
+                canvas.setFillColor(colour, 1)
+                canvas.circle(x, y, shape.radius + edge, stroke=0, fill=1)
+        elif isinstance(shape, Text):
+            _text(canvas, replace(shape, centre=to_display(shape.centre)))
+    for placed in labels.place(shapes, to_display, frame, label_size):
+        _label(canvas, placed)
+
+
+def _line(canvas: Canvas, line: Line, to_display: Affine) -> None:
+    first, *rest = to_display(line.points).round(1).tolist()
+    path = canvas.beginPath()
+    path.moveTo(*first)
+    for point in rest:
+        path.lineTo(*point)
+    if line.closed:
+        path.close()
+    canvas.setLineWidth(line.width)
+    canvas.setDash([7.5, 5] if line.dashed else [])
+    canvas.setStrokeColor(line.colour, line.opacity)
+    canvas.setFillColor(line.colour, line.fill_opacity)
+    canvas.drawPath(path, stroke=line.width > 0, fill=line.fill_opacity > 0)
+
+
+def _label(canvas: Canvas, placed: labels.Placed) -> None:
+    label, (x0, y0, x1, y1) = placed.label, placed.box
+    if placed.leader is not None:
+        start, end = placed.leader
+        gap = min(6 / max(float(length(end - start)), 1.0), 1.0)
+        leader = np.array([start + gap * (end - start), end])
+        _line(canvas, Line(leader, palette.INK, 1.0, 0.8), Affine.scale(1))
+    if label.background:
+        canvas.setFillColor(label.background, 0.88)
+        canvas.roundRect(x0, y0, x1 - x0, y1 - y0, 7, stroke=0, fill=1)
+    centre = np.array([x0 + x1, y0 + y1]) / 2
+    words = Text(centre, label.text, label.colour, label.size, bold=True)
+    _text(canvas, words, halo=not label.background)
+
+
+def _text(canvas: Canvas, shape: Text, halo: bool = False) -> None:
+    words, font = text.figures(shape.text), text.BOLD if shape.bold else text.REGULAR
+    x, y = shape.centre
+    x -= _BEFORE[shape.align] * canvas.stringWidth(words, font, shape.size)
+    for outline in (True, False) if halo else (False,):
+        canvas.saveState()
+        canvas.transform(1, 0, 0, -1, x, y + shape.size * text.CAP_HEIGHT / 2)
+        canvas.setFont(font, shape.size)
+        canvas.setFillColor(shape.colour, 1)
+        if outline:
+            canvas.setDash([])
+            canvas.setLineWidth(3.5)
+            canvas.setStrokeColor(palette.SHADOW, 1)
+        canvas.drawString(0, 0, words, mode=int(outline))
+        canvas.restoreState()
