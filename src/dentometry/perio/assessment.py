@@ -106,7 +106,10 @@ def extent(mouth: Mouth) -> Extent | None:
     needed = GENERALISED_FROM_PCT * len(teeth) / 100
     possible: list[Spread] = []
     if len(surely) < needed:
-        possible.append("molar/incisor pattern" if _molars_and_incisors(at_stage) else "localised")
+        if not (_molars_and_incisors(surely) and _molars_and_incisors(maybe + unknown)):
+            possible.append("localised")
+        if _molars_and_incisors(at_stage):
+            possible.append("molar/incisor pattern")
     if len(maybe) + len(unknown) >= needed:
         possible.append("generalised")
     return Extent(len(at_stage), tuple(possible))

@@ -18,6 +18,7 @@ from dentometry.report.wording import (
     MISSING,
     NOT_KNOWN,
     Statement,
+    capitalised,
     printable,
     quantity,
     span,
@@ -78,7 +79,7 @@ def _statement(result: Result, topic: str, choices: dict[str, Classes]) -> State
         if classes is POSITION:
             detail += f" This is the tip's position, not the inclination: {_why(result, first)}."
         return Statement(topic, verdict(allowed, classes.phrase), detail, len(allowed) > 1)
-    return Statement(topic, NOT_KNOWN, verdict([f"{_why(result, first)}."]))
+    return Statement(topic, NOT_KNOWN, capitalised(f"{_why(result, first)}."))
 
 
 def _usual(result: Result, key: str) -> tuple[Range, str] | None:

@@ -20,7 +20,7 @@ from dentometry.report import palette
 from dentometry.report.drawing import Line, Shape, Text, smooth
 from dentometry.report.wording import MISSING, counted
 
-SIZE = (1000, 448)
+SIZE = (1000, 474)
 _MIDDLE = np.array([500.0, 192.0])
 # Away from the line between the arches.
 _NUMBER, _CEJ, _BONE_END, _FIGURE = 15, 66, 150, 168
@@ -99,6 +99,7 @@ def draw(mouth: Mouth, numbering: Numbering, theme: Theme) -> list[Shape]:
             floor = [(x, places[0].at(0, _BONE_END)[1]) for x in level[[-1, 0], 0]]
             shapes.append(_fill(np.vstack([level, floor]), theme.bone))
         for place in places:
+            shapes += _unknown_bone(place, theme)
             shapes += _tooth(place, theme)
             shapes += _labels(place, numbering, theme)
         shapes += [Line(level, theme.bone_level, 2) for level in levels]
@@ -132,13 +133,13 @@ class _Glyph:
 
 
 # The right half of each outline, from the neck to the axis.
-_CROWNS = {
+_CROWNS: dict[str, Sequence[tuple[float, float]]] = {
     "incisor": [(11, 0), (15, -12), (17, -26), (16, -34), (11, -36), (0, -36)],
     "canine": [(11, 0), (16, -11), (17.5, -22), (13, -30), (4, -36.5), (0, -38)],
     "premolar": [(12, 0), (17.5, -10), (19, -20), (15, -28), (5, -33.5), (0, -35)],
     "molar": [(21, 0), (27, -10), (28, -21), (23, -31), (14, -34), (5, -31), (0, -29)],
 }
-_ROOTS = {
+_ROOTS: dict[str, Sequence[tuple[float, float]]] = {
     "incisor": [(11, 0), (10.5, 18), (8, 42), (3.5, 64), (0, 68)],
     "canine": [(11, 0), (11, 20), (8, 48), (3.2, 73), (0, 77)],
     "premolar": [(12, 0), (11, 18), (8, 42), (3.5, 64), (0, 68)],
@@ -176,6 +177,16 @@ def _bone_levels(places: Sequence[_Place]) -> Iterator[Array]:
             yield np.array([(min(edges), points[0][1]), *points, (max(edges), points[-1][1])])
 
 
+def _unknown_bone(place: _Place, theme: Theme) -> Iterator[Shape]:
+    """Hatching, since a root with no bone around it would read as a total loss."""
+    for sign, reading in place.sites():
+        if place.tooth and reading is None:
+            left, right = sorted((0, sign * place.width / 2))
+            for out in range(_CEJ + _HEALTHY, _BONE_END - 7, 7):
+                stroke = np.array([place.at(left, out), place.at(right, out + 7)])
+                yield Line(stroke, theme.faint, 1)
+
+
 def _tooth(place: _Place, theme: Theme) -> Iterator[Shape]:
     glyph = _glyph(place.fdi)
     crown, root = place.put(glyph.crown), place.put(glyph.root)
@@ -202,7 +213,7 @@ def _labels(place: _Place, numbering: Numbering, theme: Theme) -> Iterator[Shape
     name = number_in(numbering, place.fdi)
     yield Text(place.at(0, _NUMBER), name, theme.ink if seen else theme.muted, 14, seen)
     for sign, reading in place.sites() if seen else ():
-        centre = place.at(sign * 13, _FIGURE)
+        centre = place.at(sign * 12, _FIGURE)
         if reading is None:
             yield from _chip(centre, MISSING, None, theme)
         else:
@@ -231,9 +242,10 @@ def _chip(centre: Array, text: str, stage: Stage | None, theme: Theme) -> Iterat
 
 @cache
 def _rounded_box() -> Array:
-    corners = np.repeat([(8, 6), (-8, 6), (-8, -6), (8, -6)], 4, axis=0)
+    corners = np.repeat([(7.5, 6), (-7.5, 6), (-7.5, -6), (7.5, -6)], 4, axis=0)
     turn = np.radians(np.add.outer((0, 90, 180, 270), (0, 30, 60, 90)).ravel())
-    return corners + 4 * np.column_stack([np.cos(turn), np.sin(turn)])
+    box: Array = corners + 4 * np.column_stack([np.cos(turn), np.sin(turn)])
+    return box
 
 
 def _open_mark(chip: Array, theme: Theme) -> Line:
@@ -277,7 +289,7 @@ def _legend(mouth: Mouth, theme: Theme) -> Iterator[Shape]:
     yield from (Line(key + np.array([(-12, 0), (12, 0)]), theme.bone_level, 2), text)
     key, text = entry(1, 1, "Furcation involved")
     yield from (*_furcation(key, 1, theme), text)
-    key, text = entry(2, 1, "Stage is open")
+    key, text = entry(2, 1, "Stage not certain")
     yield from (_open_mark(key - (0, 7), theme), Text(key - (0, 2), "%", theme.ink, 14), text)
     key, text = entry(3, 1, "Not seen")
     glyph = _glyph(16)
@@ -285,6 +297,8 @@ def _legend(mouth: Mouth, theme: Theme) -> Iterator[Shape]:
         Line(key + (part - (0, 15)) / 4, theme.faint, 1) for part in (glyph.crown, glyph.root)
     )
     yield text
+    figures = "Figures are percent bone loss. Of each pair, the one nearer the midline is mesial."
+    yield Text(entry(0, 2, "")[0] - (12, 0), figures, theme.muted, 14, align="left")
     if mouth.unplaced:
         absent = f"Not shown: {counted(len(mouth.unplaced), 'tooth', 'teeth')} with no sure number"
         yield Text(entry(4, 1, "")[0] - (12, 0), absent, theme.ink, 14, True, "left")

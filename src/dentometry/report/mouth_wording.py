@@ -5,7 +5,7 @@ from dentometry.perio import assessment
 from dentometry.perio.mouth import Mouth
 from dentometry.perio.numbering import Numbering, number_in
 from dentometry.report.perio_wording import NOT_SEEN, PROBING
-from dentometry.report.wording import NOT_KNOWN, Statement, counted, quantity, span
+from dentometry.report.wording import NOT_KNOWN, Statement, capitalised, counted, quantity, span
 
 NOT_GIVEN = "Not given"
 _NEEDS_STAGE = "It needs a stage."
@@ -55,8 +55,8 @@ def _worst_site(mouth: Mouth, numbering: Numbering) -> Statement:
         detail += " It reaches 0, so there may be no loss."
     if len(mouth.dates) > 1 and worst.taken:
         detail += f" From the film of {worst.taken}."
-    site = f"{_name(worst.fdi, numbering)} {worst.side}"
-    return Statement("Worst site", verdict([f"{site}, {quantity(worst.loss, '%')} loss"]), detail)
+    site = capitalised(f"{_name(worst.fdi, numbering)} {worst.side}")
+    return Statement("Worst site", f"{site}, {quantity(worst.loss, '%')} bone loss", detail)
 
 
 def _unmeasured(mouth: Mouth) -> Statement:
@@ -78,12 +78,11 @@ def _stage(mouth: Mouth, numbering: Numbering) -> Statement:
         detail.append("The 95% intervals reach into another stage.")
     if staged.on_two_teeth != staged.stage:
         detail.append(
-            f"Teeth that are not neighbours share only stage {staged.on_two_teeth}, "
-            "so rule out a local cause there."
+            f"Two teeth that are not neighbours support only stage {staged.on_two_teeth}."
         )
     if not assessment.is_full_mouth(mouth):
         detail.append("Teeth that are not in view may be worse.")
-    if involved and staged.stage != "III-IV":
+    if involved and "III-IV" not in staged.possible:
         text, is_open = f"{text}, possibly III", True
     return Statement(topic, text, " ".join(detail + furcation), is_open)
 
@@ -125,5 +124,5 @@ def _extent(mouth: Mouth) -> Statement:
         f"Generalised is from {assessment.GENERALISED_FROM_PCT}%."
     )
     if is_open:
-        detail += " The 95% intervals or the unmeasured sites allow either."
+        detail += " The 95% intervals or the unmeasured sites leave it open."
     return Statement("Extent", verdict(extent.possible), detail, is_open)

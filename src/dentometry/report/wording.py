@@ -44,6 +44,10 @@ class Statement:
     """Whether the verdict names more than one possibility."""
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, one: str, several: str) -> str:
     return f"{count} {one if count == 1 else several}"
 
