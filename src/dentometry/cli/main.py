@@ -2,7 +2,7 @@
 
 import typer
 
-from dentometry.cli import analyze, models
+from dentometry.cli import analyze, compare, models
 
 app = typer.Typer(
     help="Measures cephalograms and periapical radiographs. Not a medical device.",
@@ -12,6 +12,7 @@ app = typer.Typer(
 )
 for command in (analyze.demo, analyze.analyze, models.train, models.calibrate, models.evaluate):
     app.command()(command)
+app.command()(compare.compare)
 
 
 def _print_version(wanted: bool) -> None:

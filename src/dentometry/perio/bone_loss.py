@@ -1,7 +1,7 @@
 """Bone loss at each site and furcation involvement, as pure functions of the landmarks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -37,6 +37,9 @@ class Site:
     stage: Stage | None = None
     cej_to_bone_mm: float | None = None
     cej_to_bone_interval: tuple[float, float] | None = None
+    # The intervals are cut off at zero, so their widths do not give these.
+    bone_loss_sd: float | None = None
+    cej_to_bone_sd: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,11 +97,12 @@ def measure_site(
         bone_level_sd_mm = 0.0  # It stands for the way from the model's labels to a clinician.
     depth = max(float(to_bone[0]), 0.0)
     depth_sd = float(np.hypot(interval_scale * standard_deviation(to_bone), bone_level_sd_mm))
-    in_mm = not scale.relative_sd
-    depth_mm = depth if in_mm else None
-    depth_interval = _interval(float(to_bone[0]), depth_sd, np.inf) if in_mm else None
+    site = Site()
+    if not scale.relative_sd:
+        in_mm = _interval(float(to_bone[0]), depth_sd, np.inf)
+        site = Site(cej_to_bone_mm=depth, cej_to_bone_interval=in_mm, cej_to_bone_sd=depth_sd)
     if root is None or root[0] < SHORTEST_ROOT_MM:
-        return Site(cej_to_bone_mm=depth_mm, cej_to_bone_interval=depth_interval)
+        return site
 
     lost, support = percent_lost(to_bone, root), root - HEALTHY_GAP_MM
     from_points = interval_scale * standard_deviation(lost)
@@ -107,8 +111,14 @@ def measure_site(
     sd = float(np.linalg.norm([from_points, from_labels, from_gap]))
     loss, interval = float(np.clip(lost[0], 0, 100)), _interval(float(lost[0]), sd, 100.0)
     ratio = min(100 * depth / float(root[0]), 100.0)
-    return Site(
-        ratio, pbl_class(ratio), loss, interval, stage(loss, interval), depth_mm, depth_interval
+    return replace(
+        site,
+        pbl_pct=ratio,
+        pbl_class=pbl_class(ratio),
+        bone_loss_pct=loss,
+        interval=interval,
+        stage=stage(loss, interval),
+        bone_loss_sd=sd,
     )
 
 
