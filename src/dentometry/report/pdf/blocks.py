@@ -28,26 +28,26 @@ def patient(identity: Identity, result: Result) -> Table:
         {
             "Patient": identity.name,
             "Patient ID": identity.patient_id,
-            "Born": identity.born and day(identity.born),
+            "Born": day(identity.born) if identity.born else None,
             "Age": None if age is None else f"{round(age, 1):g} years",
             "Sex": sex and sex.capitalize(),
-            "Radiograph taken": identity.taken and day(identity.taken),
+            "Radiograph taken": day(identity.taken) if identity.taken else None,
             "File": path and PureWindowsPath(path).name,  # It splits at either kind of slash.
         },
-        spans={"Patient": 2},
+        spans={"Patient": 3, "Patient ID": 2, "File": 3},
+        columns=6,
     )
 
 
-def facts(values: dict[str, str | None], spans: dict[str, int]) -> Table:
-    """Captioned values, in rows of four columns."""
-    columns = 4
+def facts(values: dict[str, str | None], spans: dict[str, int], columns: int = 4) -> Table:
+    """Captioned values, in rows. `spans` gives the columns of those that take several."""
     cells: list[Cell] = []
     commands: list[Command] = [("BOTTOMPADDING", *ALL, 5), ("LEFTPADDING", *ALL, 0)]
     for caption, value in values.items():
         row, column = divmod(len(cells), columns)
         if more := spans.get(caption, 1) - 1:
             commands.append(("SPAN", (column, row), (column + more, row)))
-        value_line = paragraph(value, text.STRONG) if value else paragraph(MISSING, text.NOTE)
+        value_line = paragraph(text.for_cell(value or MISSING), text.STRONG if value else text.NOTE)
         cells += [[paragraph(caption, text.CAPTION), value_line], *[""] * more]
     rows = [cells[start : start + columns] for start in range(0, len(cells), columns)]
     return grid(rows, [1] * columns, [("TOPPADDING", *ALL, 0), *commands], spaceAfter=3)
@@ -69,7 +69,7 @@ def summary(statements: Sequence[Statement]) -> Table:
             paragraph(
                 one.verdict, text.style(8.5, text.AMBER if one.is_open else text.INK, text.BOLD)
             ),
-            paragraph(text.figures(one.detail), text.NOTE),
+            paragraph(text.for_cell(text.figures(one.detail)), text.NOTE),
         ]
         for one in statements
     ]
@@ -80,7 +80,7 @@ def summary(statements: Sequence[Statement]) -> Table:
         ("TOPPADDING", *ALL, 3.5),
         ("BOTTOMPADDING", *ALL, 4),
     ]
-    return grid(rows, (18, 30, 52), commands)
+    return grid(rows, (18, 37, 45), commands)
 
 
 def notices(lines: Sequence[str]) -> list[Flowable]:
@@ -90,7 +90,8 @@ def notices(lines: Sequence[str]) -> list[Flowable]:
         ("LINEBEFORE", *ALL, 2, text.AMBER, "butt"),
         ("LEFTPADDING", *ALL, 9),
     ]
-    return [grid([[paragraph(line)] for line in lines], [1], commands)] if lines else []
+    rows = [[paragraph(line)] for line in lines]
+    return [grid(rows, [1], commands, splitInRow=30)] if rows else []
 
 
 def notes(lines: Iterable[str]) -> list[Flowable]:
@@ -111,8 +112,8 @@ def table(
     """Ruled rows under a header that every page repeats. `right` are the columns of figures."""
     ruled: list[Command] = [
         ("VALIGN", *ALL, "MIDDLE"),
-        ("TOPPADDING", *ALL, 1.5),
-        ("BOTTOMPADDING", *ALL, 2),
+        ("TOPPADDING", *ALL, 1),
+        ("BOTTOMPADDING", *ALL, 1.5),
         ("LINEBELOW", *ALL, 0.4, text.RULE),
         ("BACKGROUND", (0, 0), (-1, 0), text.TINT),
         ("FONT", (0, 0), (-1, 0), text.REGULAR, 7, 9.5),
@@ -128,12 +129,12 @@ def grid(
     commands: Sequence[Command],
     **options: Any,
 ) -> Table:
-    """As wide as the page. A cell too tall for one page goes on to the next."""
+    """As wide as the page."""
     plain: list[Command] = [
         ("FONT", *ALL, text.REGULAR, text.BODY.fontSize, text.BODY.leading),
         ("TEXTCOLOR", *ALL, text.INK),
         ("VALIGN", *ALL, "TOP"),
     ]
     widths = [WIDTH * share / sum(shares) for share in shares]
-    options = {"spaceAfter": GAP, "splitInRow": 30} | options
-    return Table(rows, widths, style=[*plain, *commands], **options)
+    options = {"spaceAfter": GAP} | options
+    return Table([list(row) for row in rows], widths, style=[*plain, *commands], **options)

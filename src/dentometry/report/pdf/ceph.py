@@ -14,22 +14,27 @@ from dentometry.report.pdf.pictures import Overlay
 from dentometry.report.wording import MISSING, quantity, span
 
 TITLE = "Cephalometric analysis"
-SDS = chart.Scale((-4, 4), ((-2, 2), (-1, 1)), {-2: "−2 SD", 0: "norm", 2: "+2 SD"})
+SDS = chart.Scale((-4, 4), ((-2, 2), (-1, 1)), {-2: "−2 SD", 0: "0", 2: "+2 SD"})
 SEVERITIES = (text.NAVY, text.AMBER, text.CRIMSON)
 HOW_TO_READ = (
     "The dot is the value and the line its 95% interval. The bands lie within one and two "
-    "standard deviations (SD) of the norm, and an arrow marks a value beyond four."
+    "standard deviations (SD) of the norm, and an arrow marks a value beyond four. A norm "
+    "with no SD cannot be charted."
 )
 
 
 def story(result: Result, radiograph: Radiograph) -> Iterator[Flowable]:
     legend = ceph_panel.legend(result) if result.landmarks else []
-    yield blocks.summary(ceph_wording.summary(result))
-    drawing = ceph_drawing.draw(result)
-    yield Overlay(result, radiograph, drawing, legend, wording.provenance(result))
+    overlay = Overlay(
+        result, radiograph, ceph_drawing.draw(result), legend, wording.provenance(result)
+    )
     if all(measure.value is None for measure in result.measures.values()):
-        yield text.paragraph("Too few points have been placed for any measure.")
+        yield from blocks.notices(["Too few points have been placed for any measure."])
+        overlay.heights = (300, 420)
+        yield overlay
         return
+    yield blocks.summary(ceph_wording.summary(result))
+    yield overlay
     analyses = result.norms or {"Measures": dict.fromkeys(result.measures)}
     for name, norms in analyses.items():
         yield _analysis(result, name, norms)
@@ -43,7 +48,7 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
         ("FONTNAME", (1, 1), (1, -1), text.BOLD),
         ("TEXTCOLOR", (2, 1), (2, -1), text.MUTED),
         ("LEFTPADDING", (3, 0), (3, -1), 12),
-        ("LEFTPADDING", (4, 0), (4, -1), 0),
+        ("RIGHTPADDING", (3, 0), (3, -1), 0),
     ]
     for row, (key, norm) in enumerate(norms.items(), 1):
         measure = ceph_wording.measure_of(result, key)
@@ -58,7 +63,7 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
             )
         rows.append(
             [
-                text.paragraph(ceph_wording.name(key)),
+                text.paragraph(text.for_cell(ceph_wording.name(key))),
                 text.figures(quantity(measure.value, measure.unit)),
                 text.figures(span(measure.interval, measure.unit)),
                 _norm(norm),
@@ -66,18 +71,19 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
                 mark or "",
             ]
         )
-    title = text.paragraph(name, text.style(9.5, text.NAVY, text.BOLD))
+    title = text.paragraph(text.for_cell(name), text.style(9.5, text.NAVY, text.BOLD))
     header: list[blocks.Cell] = [title, "Value", "95% interval", "Norm", "Off by", chart.Ticks(SDS)]
-    table = blocks.table(header, rows, (128, 54, 76, 108, 40, 104), (1, 2, 4), commands)
-    sources = "; ".join(dict.fromkeys(norm.source for norm in norms.values() if norm))
-    credit = text.style(6.5, text.MUTED, leftIndent=6, spaceAfter=9)
+    table = blocks.table(header, rows, (113, 47, 69, 149, 37, 93), (1, 2, 4), commands)
+    cited = (part for norm in norms.values() if norm for part in norm.source.split("; "))
+    sources = "; ".join(dict.fromkeys(cited))
+    credit = text.style(6.5, text.MUTED, leftIndent=6, spaceAfter=8)
     return KeepTogether(
         [table, text.paragraph(f"Norms: {sources or 'none for this patient'}", credit)]
     )
 
 
 def _norm(norm: Norm | None) -> Paragraph:
-    note = text.markup(norm.note) if norm and norm.note else ""
+    note = text.markup(text.for_cell(norm.note)) if norm and norm.note else ""
     small = f'<font size="6.5" color="{text.MUTED}">{note}</font>'
     return Paragraph(f"{text.figures(ceph_wording.norm_text(norm))} {small}", text.BODY)
 
@@ -90,5 +96,5 @@ def _notes(result: Result, analyses: dict[str, dict[str, Norm | None]]) -> Itera
         yield f"No value ({MISSING}): {'; '.join(reasons)}."
     if any(norm is None for _, norm in listed):
         yield f"No norm ({MISSING}): none is on file, or none for this age and sex."
-    names = (f"{key}: {one.name}" for key, one in LANDMARKS.items() if key in result.landmarks)
-    yield f"Points. {'; '.join(names)}."
+    names = (f"{one.name} ({key})" for key, one in LANDMARKS.items() if key in result.landmarks)
+    yield f"Points: {', '.join(names)}."

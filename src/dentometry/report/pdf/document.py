@@ -22,6 +22,7 @@ LEFT, BOTTOM, TOP = 46.0, 50.0, A4[1] - 84
 WIDTH = A4[0] - 2 * LEFT
 _STATE_WIDTH = 0.44 * WIDTH
 _STATE_INKS = {"new": text.AMBER, "corrected": text.AMBER, "approved": text.GREEN}
+_NAMELESS = "No patient name or ID is known"
 _MARK = b"% Dentometry report\nstartxref"
 _ENDING = re.compile(re.escape(_MARK) + rb"\s+\d+\s+%%EOF\s*\Z")
 _TAIL_BYTES = 80
@@ -78,13 +79,13 @@ def day(when: date) -> str:
 def approval(review: Review) -> str:
     """When and by whom, as far as is known."""
     at, by = review.approved_at, review.approved_by
-    parts = [at and f"on {day(at)} at {at:%H:%M %Z}", by and f"by {by}"]
+    parts = [f"on {day(at)} at {at:%H:%M %Z}" if at else None, by and f"by {by}"]
     return " ".join(filter(None, parts)) if review.state == "approved" else ""
 
 
 def _header(canvas: Canvas, title: str, identity: Identity, review: Review) -> None:
     room = WIDTH - _STATE_WIDTH - 10
-    patient = " · ".join(filter(None, (identity.patient_id, identity.name)))
+    patient = " · ".join(filter(None, (identity.name, identity.patient_id))) or _NAMELESS
     text.one_line(title, text.TITLE, room).drawOn(canvas, LEFT, TOP + 30)
     text.one_line(patient, text.style(8.5, text.MUTED), room).drawOn(canvas, LEFT, TOP + 18)
     state = wording.REVIEW_STATES[review.state].rstrip(".")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, Spacer
 
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.result import Result
@@ -44,8 +44,11 @@ OTHERS_REVIEW = "The review state of this report holds for its own radiograph, n
 def story(result: Result, radiograph: Radiograph, mouth: Mouth | None) -> Iterator[Flowable]:
     legend = perio_panel.LEGEND if result.teeth or result.findings else ()
     drawing = perio_drawing.draw(result)
-    yield Overlay(result, radiograph, drawing, legend, wording.provenance(result), (220, 290))
-    yield blocks.heading("Sites and findings")
+    tallest = max(380 - 28 * len(result.teeth), 250)  # Leaves room for the table.
+    yield Overlay(result, radiograph, drawing, legend, wording.provenance(result), (220, tallest))
+    title = blocks.heading("Sites and findings")
+    title.keepWithNext = False  # It would take the whole of a long table to the next page.
+    yield from (CondPageBreak(90), title)
     if result.teeth:
         yield _sites(result)
     if worst := perio_wording.worst_site(result):
@@ -58,8 +61,9 @@ def story(result: Result, radiograph: Radiograph, mouth: Mouth | None) -> Iterat
     yield text.paragraph(perio_wording.unmeasured(result))
     yield from map(text.paragraph, perio_wording.findings(result))
     said = [HOW_TO_READ] * bool(result.teeth) + perio_wording.notes(result)
+    yield Spacer(0, 5)
     yield from blocks.notes(said)
-    if mouth:
+    if mouth and mouth.teeth:
         yield _mouth(mouth, result.numbering, " ".join(said))
 
 

@@ -5,7 +5,9 @@ from dentometry.io.identity import Identity
 from dentometry.io.result import Result
 from dentometry.perio.mouth import Mouth
 from dentometry.report import wording
-from dentometry.report.pdf import blocks, ceph, document, perio
+from dentometry.report.pdf import blocks, ceph, document, perio, text
+
+SPELT = "A character that this report cannot print is given by its Unicode number, as [U+…]."
 
 
 def render(
@@ -17,9 +19,11 @@ def render(
     else:
         title, pages = perio.TITLE, perio.story(result, radiograph, mouth)
     unproven = [line for line in wording.cautions(result) if line == wording.NOT_VALIDATED]
+    names = f"{identity.name} {identity.patient_id} {result.review.approved_by}"
+    spelt = [] if text.can_print(names) else [SPELT]
     story = [
         blocks.patient(identity, result),
-        *blocks.notices([*unproven, *wording.warnings(result)]),
+        *blocks.notices([*unproven, *wording.warnings(result), *spelt]),
         *pages,
         *blocks.review(result),
     ]

@@ -74,5 +74,5 @@ def _text(canvas: Canvas, shape: Text, halo: bool = False) -> None:
             canvas.setDash([])
             canvas.setLineWidth(3.5)
             canvas.setStrokeColor(palette.SHADOW, 1)
-        canvas.drawString(0, 0, words, mode=int(outline))
+        canvas.drawString(0, 0, words, mode=1 if outline else 0)
         canvas.restoreState()

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from reportlab.lib.colors import HexColor
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
@@ -20,8 +21,10 @@ NAVY, AMBER, CRIMSON, GREEN = "#1c4e80", "#a35c00", "#b3205a", "#1b6e4a"
 
 REGULAR, BOLD = "OpenSans-Regular", "OpenSans-Semibold"
 CAP_HEIGHT = 0.714
+LONGEST_CELL = 256
 # Open Sans lacks letters that names need: Azerbaijani, Yoruba, pinyin, polytonic Greek.
 _SPARES = {REGULAR: "NotoSans-Regular", BOLD: "NotoSans-Semibold"}
+_SPARE_FONTS = Path(__file__).with_name("fonts")
 _SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
 
 
@@ -33,12 +36,12 @@ def _load(folder: Path, name: str) -> set[str]:
 
 
 _USUAL = _load(FONTS, REGULAR) & _load(FONTS, BOLD)
-_RARE = set.intersection(*(_load(Path(__file__).with_name("fonts"), f) for f in _SPARES.values()))
+_KNOWN = _USUAL | (_load(_SPARE_FONTS, _SPARES[REGULAR]) & _load(_SPARE_FONTS, _SPARES[BOLD]))
 
 
 def style(size: float, colour: str = INK, font: str = REGULAR, **more: Any) -> ParagraphStyle:
     return ParagraphStyle(
-        font, fontName=font, fontSize=size, leading=1.35 * size, textColor=colour, **more
+        font, fontName=font, fontSize=size, leading=1.35 * size, textColor=HexColor(colour), **more
     )
 
 
@@ -57,10 +60,27 @@ def paragraph(text: str, look: ParagraphStyle = BODY) -> Paragraph:
 
 def markup(text: str, font: str = REGULAR) -> str:
     """Plain text for a `Paragraph`. A character that no font has is spelt as its code point."""
-    whole = unicodedata.normalize("NFC", printable(text))
-    spelt = "".join(c if c in _USUAL or c in _RARE else f"[U+{ord(c):04X}]" for c in whole)
-    runs = ((usual, escape("".join(run))) for usual, run in groupby(spelt, _USUAL.__contains__))
+    groups = groupby(_spelt(text), _USUAL.__contains__)
+    runs = ((usual, escape("".join(run))) for usual, run in groups)
     return "".join(r if usual else f'<font name="{_SPARES[font]}">{r}</font>' for usual, r in runs)
+
+
+def for_cell(text: str) -> str:
+    """A table's row cannot run on to the next page, so what a user wrote there has a limit."""
+    spelt = _spelt(text)
+    return spelt if len(spelt) <= LONGEST_CELL else f"{spelt[:LONGEST_CELL]}…"
+
+
+def can_print(text: str) -> bool:
+    return _KNOWN.issuperset(_composed(text))
+
+
+def _spelt(text: str) -> str:
+    return "".join(c if c in _KNOWN else f"[U+{ord(c):04X}]" for c in _composed(text))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", printable(text))
 
 
 def one_line(text: str, look: ParagraphStyle, width: float) -> Paragraph:
