@@ -34,8 +34,9 @@ def read_dicom(file: BinaryIO) -> Radiograph:
 
 
 def is_dicom_image(file: BinaryIO) -> bool:
-    """False for a directory, a report and the like; true for an image, even a broken one."""
-    return _claims_image(DicomFile(file).header)
+    """True for an image, even a broken one; false for a report, say, or our own capture."""
+    header = DicomFile(file).header
+    return _claims_image(header) and tags.text(header, "Manufacturer") != tags.MANUFACTURER
 
 
 def _claims_image(header: Dataset) -> bool:

@@ -54,7 +54,8 @@ class DicomFile:
             encodings = _encodings(self._stream.read(min(first.length, _LONGEST_CHARACTER_SET)))
             self._stream.seek(first.start + first.length)
         self.header, self.pixel_data = self._read_until(lambda tag: tag == _PIXEL_DATA)
-        self.header.set_original_encoding(*self.header.original_encoding, encodings)
+        implicit, little_endian = self.header.original_encoding
+        self.header.set_original_encoding(implicit, little_endian, encodings)
         self.header.file_meta = FileMetaDataset(meta)
 
     def read_frame(self) -> bytes:

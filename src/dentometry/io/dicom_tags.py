@@ -12,6 +12,8 @@ from pydicom.valuerep import PersonName
 
 from dentometry.core.radiograph import Sex, Spacing, SpacingSource
 
+MANUFACTURER = "Dentometry"
+"""Of every DICOM object that this product writes."""
 _MAGNIFICATION = "EstimatedRadiographicMagnificationFactor"
 _MAX_ASPECT = 5.0
 _MAX_AGE = 120

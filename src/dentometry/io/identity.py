@@ -41,7 +41,7 @@ class Typed(BaseModel, frozen=True):
 
 def identify(image: Path, sha256: str | None, result_path: Path) -> Identity:
     header, typed = read_header(image), read_typed(result_path, sha256)
-    found = Identity() if header is None else _from_tags(header)
+    found = Identity() if header is None else from_tags(header)
     return replace(found, name=found.name or typed.name, group=typed.group)
 
 
@@ -67,7 +67,7 @@ def write_typed(result_path: Path, typed: Typed) -> None:
         typed_path(result_path).unlink(missing_ok=True)
 
 
-def _from_tags(header: "Dataset") -> Identity:
+def from_tags(header: "Dataset") -> Identity:
     from dentometry.io import dicom_tags as tags
 
     name, patient_id = (
