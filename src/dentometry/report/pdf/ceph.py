@@ -73,7 +73,7 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
         )
     title = text.paragraph(text.for_cell(name), text.style(9.5, text.NAVY, text.BOLD))
     header: list[blocks.Cell] = [title, "Value", "95% interval", "Norm", "Off by", chart.Ticks(SDS)]
-    table = blocks.table(header, rows, (113, 47, 69, 149, 37, 93), (1, 2, 4), commands)
+    table = blocks.table(header, rows, (117, 47, 69, 149, 37, 89), (1, 2, 4), commands)
     cited = (part for norm in norms.values() if norm for part in norm.source.split("; "))
     sources = "; ".join(dict.fromkeys(cited))
     credit = text.style(6.5, text.MUTED, leftIndent=6, spaceAfter=8)
