@@ -19,6 +19,7 @@ from dentometry.core.radiograph import Radiograph, Spacing
 from dentometry.io.files import write_atomically
 from dentometry.io.identity import Identity
 from dentometry.io.reader import is_radiograph_file, read
+from dentometry.io.result import Review
 from dentometry.report.comparison import changes, data, image
 from dentometry.report.comparison.doubts import doubts
 from dentometry.report.comparison.notes import left_out
@@ -70,10 +71,12 @@ def _latest_result(radiograph: Radiograph, out: Path) -> Stored | None:
 
 
 def _give_spacing(stored: Stored, spacing: float, path: Path) -> None:
-    info = stored.result.image
+    info, review = stored.result.image, stored.result.review
     given = Spacing(spacing, spacing * info.aspect, "option")
+    if review.state == "approved" and info.spacing_mm != (given.x, given.y):
+        review = Review(state="corrected", changes=review.changes)  # Nobody approved these lengths.
     info = info.model_copy(update={"spacings_to_check": (given,)})
-    stored.result = measured(stored.result.model_copy(update={"image": info}))
+    stored.result = measured(stored.result.model_copy(update={"image": info, "review": review}))
     if stored.result.image.spacing_mm is None:
         raise RefusedError(f"{path}: {_objections(stored)}Check --spacing.")
 

@@ -20,6 +20,7 @@ class Base:
     """The line from `back` to `front` keeps its direction, and the point `at` its place."""
 
     name: str
+    line: str
     back: str
     front: str
     at: str
@@ -28,10 +29,11 @@ class Base:
 
 
 BASES = (
-    Base("Cranial base", "S", "N", "S", tuple(LANDMARKS)),
-    Base("Maxilla", "PNS", "ANS", "ANS", ("ANS", "PNS", "A", "U1", "U1A", "U5", "U6")),
+    Base("Cranial base", "S–N", "S", "N", "S", tuple(LANDMARKS)),
+    Base("Maxilla", "ANS–PNS", "PNS", "ANS", "ANS", ("ANS", "PNS", "A", "U1", "U1A", "U5", "U6")),
     Base(
         "Mandible",
+        "Go–Me",
         "Go",
         "Me",
         "Me",

@@ -111,11 +111,12 @@ def of_periapicals(before: Result, after: Result) -> Comparison:
         for i, j in pairing.pairs
         for side in SIDES
     ]
-    left_out = {
-        f"Tooth {tooth_name(result, index)} {when}": reason
-        for when, result, reasons in zip(WHEN, (before, after), pairing.unpaired, strict=True)
-        for index, reason in sorted(reasons.items())
-    }
+    shared = {tooth.fdi for tooth in before.teeth} & {tooth.fdi for tooth in after.teeth} - {None}
+    left_out = {}
+    for when, result, reasons in zip(WHEN, (before, after), pairing.unpaired, strict=True):
+        for index, reason in sorted(reasons.items()):
+            which = "" if result.teeth[index].fdi in shared else f" {when}"
+            left_out[f"Tooth {tooth_name(result, index)}{which}"] = reason
     return Comparison(before, after, sites=sites, left_out=left_out)
 
 

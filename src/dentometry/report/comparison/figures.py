@@ -16,7 +16,7 @@ from dentometry.report.drawing import Dot, Label, Line, Shape, smooth
 
 BEFORE, AFTER, EXCEEDS = palette.BLUE, palette.ORANGE, palette.MAGENTA
 LEGEND = [(BEFORE, "Before"), (AFTER, "After"), (EXCEEDS, "Shift beyond the uncertainty")]
-OUTLINES = (("ANS", "A"), ("B", "Pog", "Gn", "Me"), ("Co", "Ar", "Go"), ("U6", "U5"), ("L6", "L5"))
+OUTLINES = (("ANS", "A"), ("B", "Pog", "Gn", "Me"), ("Co", "Ar"), ("U6", "U5"), ("L6", "L5"))
 MARGIN_MM = 8.0
 BAR_MM = 10
 
@@ -79,12 +79,12 @@ def _drawn(result: Result, points: dict[str, Array]) -> list[Shape]:
 
 
 def _lines(shapes: list[Shape], points: dict[str, Array]) -> Iterator[Line]:
-    """Without casings and construction lines, which would bury two tracings."""
+    """Without the casings and the dashed planes, which would bury two tracings."""
     for shape in shapes:
         if isinstance(shape, Line) and shape.colour != palette.SHADOW and not shape.dashed:
             yield shape
     for names in OUTLINES:
-        if points.keys() >= set(names) and not ("S" in points and "Ar" in names):
+        if points.keys() >= set(names):
             yield Line(smooth(np.array([points[name] for name in names])), BEFORE, 1.4)
 
 

@@ -21,7 +21,7 @@ from dentometry.report.png import FOOTER_LEADING, FOOTER_SIZE, HEIGHT, MARGIN, W
 PANEL_WIDTH = 600
 TITLE_HEIGHT = 50
 ROW = 27
-COLUMNS = (270, 345, 425, 544)
+COLUMNS = (262, 346, 426, 544)
 """The right edges of a table's figures, from the panel's left."""
 # It starts as an overlay's does, so folder walks pass the file over.
 _SOFTWARE = f"{png._MARK[1]} of a comparison"
@@ -64,8 +64,10 @@ def _films(
     canvas: Canvas, area: Box, comparison: Comparison, radiographs: Sequence[Radiograph]
 ) -> None:
     x0, y0, x1, y1 = area
-    middle = (x0 + x1) / 2
-    boxes = (x0, y0, middle - 6, y1), (middle + 6, y0, x1, y1)
+    x, y = (x0 + x1) / 2, (y0 + y1) / 2
+    boxes = (x0, y0, x - 6, y1), (x + 6, y0, x1, y1)
+    if all(width > 1.2 * height for width, height in (film.size for film in radiographs)):
+        boxes = (x0, y0, x1, y - 6), (x0, y + 6, x1, y1)
     for box, (when, result), radiograph, colour in zip(
         boxes, comparison.results.items(), radiographs, (BEFORE, AFTER), strict=True
     ):
@@ -104,7 +106,7 @@ def _panel(canvas: Canvas, area: Box, comparison: Comparison) -> None:
     found = tables(comparison)
     colour = EXCEEDS if any(any(table.exceeds) for table in found) else palette.BLUE
     caption, _, headline = summary(comparison).removesuffix(".").rpartition(": ")
-    detail = "The PDF, CSV and JSON list every row"
+    detail = "Such rows are pink. The JSON, CSV and PDF list every row."
     y = panel.heading(canvas, area, "Comparison", caption, headline, detail, colour) + 10
     if comparison.before.kind == "ceph":
         found = [_main_rows(table, index == 0) for index, table in enumerate(found)]
@@ -133,7 +135,7 @@ def _table(canvas: Canvas, area: Box, y: float, table: Table, most: int) -> floa
     order = sorted(range(len(table.rows)), key=lambda index: not table.exceeds[index])
     canvas.text((left, y + ROW), table.title, 17, bold=True)
     if more := order[most:]:
-        text = f"{len(more)} more rows, of which {sum(table.exceeds[i] for i in more)} exceed"
+        text = f"And {len(more)} more, {sum(table.exceeds[i] for i in more)} of them beyond"
         canvas.text((right, y + ROW), text, 13, palette.MUTED, "right")
     y += 2 * ROW
     panel.rule(canvas, area, y + ROW / 2)
@@ -144,7 +146,7 @@ def _table(canvas: Canvas, area: Box, y: float, table: Table, most: int) -> floa
     ]
     for cells, size, colour in lines:
         bold = colour == EXCEEDS
-        canvas.text((left, y), shorten(cells[0], size, 200, bold), size, colour, bold=bold)
+        canvas.text((left, y), shorten(cells[0], size, 188, bold), size, colour, bold=bold)
         for cell, edge in zip(cells[1:-1], COLUMNS, strict=True):
             canvas.text((left + edge, y), cell, size, colour, "right", bold)
         y += ROW

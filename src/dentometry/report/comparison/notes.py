@@ -13,7 +13,8 @@ CHANCE = (
 METHODS = {
     "ceph": (
         "Forward is along the line of each superimposition, and down at right angles to it. "
-        "The uncertainty of a shift includes that of the line. Posture is not part of it."
+        "The uncertainty of a shift includes that of the line. A different posture of the "
+        "jaw or lips shows as a change."
     ),
     "periapical": (
         "Teeth are paired by their numbers, which a model only suggests: check that they are the "
@@ -48,9 +49,9 @@ def notes(comparison: Comparison) -> list[str]:
     results = comparison.results
     warnings = [*comparison.warnings]
     warnings += [f"Image {when}: {line}" for when, r in results.items() for line in r.warnings]
-    lines = [WARNING + wording.printable(warning) for warning in warnings]
     if comparison.left_out:
-        lines.append(f"Not compared: {left_out(comparison)}.")
+        warnings.append(f"Not compared: {left_out(comparison)}.")
+    lines = [WARNING + wording.printable(warning) for warning in warnings]
     if any(wording.MISSING in row for table in tables(comparison) for row in table.rows):
         lines.append(f"No value ({wording.MISSING}): a point is missing or too unclear.")
     lines += [METHODS[comparison.before.kind], CHANCE]

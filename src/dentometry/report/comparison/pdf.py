@@ -16,9 +16,10 @@ from dentometry.report.comparison.notes import WARNING, notes, summary
 from dentometry.report.comparison.tables import Table, tables
 from dentometry.report.pdf import blocks, document, shapes, text
 from dentometry.report.pdf.pictures import UNIT, Overlay
+from dentometry.report.wording import NOT_A_DEVICE
 
 TITLE = "Comparison of two radiographs"
-PICTURE_HEIGHT = 380
+PICTURE_HEIGHT = 400
 _STATES = get_args(Review.model_fields["state"].annotation)
 
 
@@ -26,7 +27,8 @@ def render(
     comparison: Comparison, radiographs: Sequence[Radiograph], identities: Sequence[Identity]
 ) -> bytes:
     """Periapicals need their two radiographs, and cephalograms none."""
-    results, lines = comparison.results, notes(comparison)
+    results = comparison.results
+    lines = [line for line in notes(comparison) if line != NOT_A_DEVICE]  # The footer says it.
     story: list[Flowable] = []
     for (when, result), identity in zip(results.items(), identities, strict=True):
         story += [text.paragraph(when.capitalize(), text.LEAD), blocks.patient(identity, result)]
@@ -38,7 +40,8 @@ def render(
         *map(_table, tables(comparison)),
     ]
     for when, result in results.items():
-        story += blocks.review(result, f"Review of the image {when}")
+        if result.has_clinicians_work:
+            story += blocks.review(result, f"Review of the image {when}")
     # Each page's head shows the less reviewed of the two.
     review = Review(state=min((one.review.state for one in results.values()), key=_STATES.index))
     patient = max(identities, key=lambda one: (bool(one.patient_id), bool(one.name)))

@@ -38,7 +38,7 @@ def tables(comparison: Comparison) -> list[Table]:
 
 
 def title(base: Base) -> str:
-    return f"{base.name}: {base.back}–{base.front} at {base.at}"
+    return f"{base.name}: {base.line} at {base.at}"
 
 
 def signed(value: float | None, unit: str) -> str:
