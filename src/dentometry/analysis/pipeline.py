@@ -36,9 +36,7 @@ def analyze(
     check_options(spacing, kind, model, age, sex, norms)
     chosen = None if model is None else open_bundle(model)
     radiograph = source if isinstance(source, Radiograph) else read(source)
-    if spacing is not None:
-        given = Spacing(spacing, spacing * radiograph.aspect, "option")
-        radiograph = replace(radiograph, spacings=(given, *radiograph.spacings))
+    radiograph = _with_given(spacing, radiograph)
     bundle, observation = observe(radiograph, kind, chosen)
 
     calibration = bundle.manifest.calibration
@@ -64,8 +62,11 @@ def analyze(
     return measured(found.model_copy(update={"teeth": list(observation.teeth)}))
 
 
-def blank(radiograph: Radiograph, kind: Kind, norms: str | Path | None = None) -> Result:
+def blank(
+    radiograph: Radiograph, kind: Kind, *, spacing: float | None, norms: Path | None
+) -> Result:
     """A result with no points yet, for a clinician to trace an image that the models refuse."""
+    radiograph = _with_given(spacing, radiograph)
     patient = Patient(age=radiograph.age, sex=radiograph.sex)
     return measured(
         Result(
@@ -86,6 +87,13 @@ def norms_for(
 ) -> dict[str, dict[str, Norm | None]]:
     path = None if norms is None else Path(norms)
     return analyses_for(patient.age, patient.sex, path) if kind == "ceph" else {}
+
+
+def _with_given(spacing: float | None, radiograph: Radiograph) -> Radiograph:
+    if spacing is None:
+        return radiograph
+    given = Spacing(spacing, spacing * radiograph.aspect, "option")
+    return replace(radiograph, spacings=(given, *radiograph.spacings))
 
 
 def _image(radiograph: Radiograph) -> ImageInfo:

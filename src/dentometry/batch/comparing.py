@@ -144,6 +144,11 @@ def _writer(name: str) -> tuple[Callable[[Comparison], bytes], Callable[[Path], 
     return {"json": (data.to_json, data.is_json), "csv": (data.to_csv, data.is_csv)}[name]
 
 
+def rendered(comparison: Comparison, name: str) -> tuple[str, bytes]:
+    """The file name and the content of one format."""
+    return f"{_stem(comparison)}.{name}", _writer(name)[0](comparison)
+
+
 def write(comparison: Comparison, out: Path, formats: Collection[str]) -> dict[str, Path]:
     """Writes all of the formats, or raises `RefusedError` and writes none."""
     stem = _stem(comparison)

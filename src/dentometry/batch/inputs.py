@@ -1,12 +1,16 @@
-"""Finds the radiographs of a run, and gives each the name that its outputs will have."""
+"""Finds the files of a run, and gives each the name that its outputs will have."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from dentometry.io.reader import is_radiograph_file
 from dentometry.report.png import is_overlay
+
+_SET_ASIDE = re.compile(r"\.earlier-\d+$")
+_RESULT_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,21 @@ class Inputs:
     passed_over: int
 
 
-def gather(paths: Iterable[Path]) -> Inputs:
+def is_image_file(path: Path) -> bool:
+    return is_radiograph_file(path) and not is_overlay(path)
+
+
+def is_result_file(path: Path) -> bool:
+    """Even a damaged one, so that it is refused by name. One that was set aside does not count."""
+    if path.suffix.lower() != ".json" or _SET_ASIDE.search(path.stem) or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(_RESULT_BYTES)
+    return all(key in head for key in (b'"format"', b'"spacing_source"', b'"review"'))
+
+
+def gather(paths: Iterable[Path], is_wanted: Callable[[Path], bool] = is_image_file) -> Inputs:
+    """The files that are named, and the wanted ones in the folders that are."""
     depths: dict[Path, tuple[Path, int]] = {}
     passed_over = 0
     for given in paths:
@@ -24,7 +42,7 @@ def gather(paths: Iterable[Path]) -> Inputs:
             depths.setdefault(_full(given), (given, 1))
             continue
         for path in sorted(given.rglob("*")):
-            if is_radiograph_file(path) and not is_overlay(path):
+            if is_wanted(path):
                 depths.setdefault(_full(path), (path, len(path.relative_to(given).parts)))
             elif not path.is_dir():
                 passed_over += 1

@@ -1,6 +1,5 @@
 """Opens a result file again, with the radiograph that it was made from."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -8,12 +7,13 @@ from pathlib import Path, PureWindowsPath
 from dentometry.analysis.measuring import measured
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
+from dentometry.io.files import digest_of
 from dentometry.io.identity import Identity, identify
 from dentometry.io.reader import read
 from dentometry.io.result import Result, load
+from dentometry.perio.numbering import Numbering
 
-DROPPED = "radiographs"
-"""The folder, among the results, that keeps the images that were dropped on the page."""
+NEARBY_FOLDERS = 4
 
 
 @dataclass
@@ -36,20 +36,31 @@ class Stored:
             stored.image_path = radiograph.path
         return stored
 
+    def numbered(self, numbering: Numbering) -> "Stored":
+        self.result = self.result.model_copy(update={"numbering": numbering})
+        return self
+
+    def without_pixels(self) -> "Stored":
+        """To be kept while many other images are worked on."""
+        light = Stored(self.result, self.path)
+        light.image_path, light.identity = self.image_path, self.identity
+        return light
+
     @cached_property
     def image_path(self) -> Path:
-        """Where the image was; or, since folders get moved, beside the result or above it."""
+        """Where the image was; or near the result, if the two were moved together."""
         source = self.result.source
         if source.path is None:
             raise RefusedError(f"{self.path}: it names no radiograph. Analyse the file itself.")
-        name = PureWindowsPath(source.path).name  # It splits at either kind of slash.
-        here = self.path.absolute().parent
-        nearby = [folder / name for folder in (here, here / DROPPED, here.parent)]
+        parts = PureWindowsPath(source.path).parts[1:]  # It splits at either kind of slash.
+        nearby = (
+            folder.joinpath(*parts[-depth:])
+            for folder in self.path.absolute().parents[:NEARBY_FOLDERS]
+            for depth in range(1, NEARBY_FOLDERS + 1)
+        )
         for candidate in (Path(source.path), *nearby):
-            if candidate.is_file():
-                with candidate.open("rb") as file:
-                    if hashlib.file_digest(file, "sha256").hexdigest() == source.sha256:
-                        return candidate
+            if candidate.is_file() and digest_of(candidate) == source.sha256:
+                return candidate
         raise RefusedError(
             f"{self.path}: its radiograph {source.path} is gone or has changed. "
             "Put the file back, or beside the result."

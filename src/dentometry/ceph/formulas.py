@@ -28,9 +28,22 @@ class MeasureDefinition:
     @cached_property
     def needs(self) -> tuple[str, ...]:
         """The landmarks that the formula reads, found by running it, so the two cannot differ."""
-        read: dict[str, Array] = defaultdict(lambda: np.full(2, np.nan))
-        self.formula(Tracing(read))
-        return tuple(key for key in LANDMARKS if key in read)
+        return tuple(key for key in LANDMARKS if key in self._trial.points)
+
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """The ends of the lines and the lengths that it is measured on."""
+        return [*self._trial.lines, *self._trial.lengths]
+
+    @property
+    def is_on_occlusal_plane(self) -> bool:
+        return "occlusal" in vars(self._trial)
+
+    @cached_property
+    def _trial(self) -> Tracing:
+        tracing = Tracing(defaultdict(lambda: np.full(2, np.nan)))
+        self.formula(tracing)
+        return tracing
 
 
 def _palatal_tilt(t: Tracing) -> Array:

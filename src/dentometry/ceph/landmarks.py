@@ -1,13 +1,6 @@
 """The landmarks of a lateral cephalogram. The first 19 are ISBI 2015's, in its order."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class LandmarkDefinition:
-    name: str
-    definition: str
-
+from dentometry.core.landmark import LandmarkDefinition
 
 _TABLE = (
     ("S", "Sella", "The centre of the pituitary fossa"),

@@ -14,18 +14,20 @@ class Tracing:
     """
 
     def __init__(self, points: Mapping[str, Array]) -> None:
-        self._points = points
-        self._lines: dict[tuple[str, str], Array] = {}
+        self.points = points
+        self.lines: dict[tuple[str, str], Array] = {}
+        self.lengths: list[tuple[str, str]] = []
 
     def vector(self, start: str, end: str) -> Array:
-        return self._points[end] - self._points[start]
+        return self.points[end] - self.points[start]
 
     def line(self, start: str, end: str) -> Array:
-        if (start, end) not in self._lines:
-            self._lines[start, end] = unit(self.vector(start, end))
-        return self._lines[start, end]
+        if (start, end) not in self.lines:
+            self.lines[start, end] = unit(self.vector(start, end))
+        return self.lines[start, end]
 
     def distance(self, start: str, end: str) -> Array:
+        self.lengths.append((start, end))
         return length(self.vector(start, end))
 
     def corner(self, first: str, vertex: str, last: str) -> Array:

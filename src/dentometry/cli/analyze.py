@@ -9,16 +9,24 @@ import typer
 from typer import Argument, Option
 
 from dentometry.cli.messages import REFUSED, plain_errors, say
-from dentometry.core.errors import RefusedError, UsageError
+from dentometry.cli.options import (
+    DEFAULT_OUT,
+    Model,
+    Norms,
+    Numbering,
+    Numbers,
+    Out,
+    Spacing,
+    formats_in,
+)
+from dentometry.core.errors import RefusedError
 
 if TYPE_CHECKING:
     from dentometry.io.result import Result
 
-FORMATS = ("json", "png", "csv")
+FORMATS = ("json", "png", "csv", "pdf", "sr")
 SEXES = {"f": "female", "m": "male"}
 MOST_TABLES = 5
-DEFAULT_OUT = Path("dentometry-results")
-Out = Annotated[Path, Option(metavar="DIR", help="Where the results go.", file_okay=False)]
 
 
 class Kind(StrEnum):
@@ -39,33 +47,28 @@ def analyze(
         Argument(metavar="PATH...", help="Radiographs, and folders of them.", readable=False),
     ],
     out: Out = DEFAULT_OUT,
-    formats: Annotated[str, Option("--format", metavar="LIST", help="What to write.")] = ",".join(
-        FORMATS
-    ),
-    spacing: Annotated[
-        float | None, Option(metavar="MM", help="Millimetres per pixel; overrides the file.")
-    ] = None,
+    formats: Annotated[
+        str, Option("--format", metavar="LIST", help=f"Any of {','.join(FORMATS)}.")
+    ] = "json,png,csv",
+    spacing: Spacing = None,
     kind: Annotated[
         Kind | None, Option(help="Refuse any other kind.", case_sensitive=False)
     ] = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME|DIR", help="A bundled model or a bundle's folder.")
-    ] = None,
+    model: Model = None,
     age: Annotated[
         float | None, Option(metavar="YEARS", help="For norms; by default from DICOM.")
     ] = None,
     sex: Annotated[
         str | None, Option(metavar="female|male", help="For norms; by default from DICOM.")
     ] = None,
-    norms: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own cephalometric norms.")
-    ] = None,
+    norms: Norms = None,
+    numbering: Numbering = Numbers.FDI,
 ) -> None:
     """Measure lateral cephalograms and periapicals, and write results and overlays."""
     from dentometry.analysis import pipeline
     from dentometry.batch.inputs import gather
-    from dentometry.batch.outputs import process, write_measures
-    from dentometry.io import measures_csv
+    from dentometry.batch.outputs import process
+    from dentometry.cli.writing import Run
 
     options: dict[str, Any] = {
         "spacing": spacing,
@@ -76,47 +79,28 @@ def analyze(
         "norms": norms,
     }
     with plain_errors():
-        wanted = _formats(formats)
+        wanted = formats_in(formats, FORMATS)
         expected = pipeline.check_options(**options)
         inputs = gather(paths)
         if not inputs.names:
             raise RefusedError(f"{', '.join(map(str, paths))}: holds no image. Check the path.")
         analysis = partial(pipeline.analyze, **options)
-        rows, refused = [], 0
-        try:
+        run = Run(wanted)
+        with run.into(out):
             for path, name in inputs.names.items():
-                try:
+                with run.attempt(path, out / name):
                     outcome = process(path, out / name, wanted, analysis, expected)
-                except (RefusedError, OSError) as error:
-                    say(_refusal(path, (out / name).parent, error), err=True)
-                    refused += 1
-                    continue
-                rows += measures_csv.rows(name.as_posix(), outcome.result)
-                _show(outcome.result, name, in_full=len(inputs.names) <= MOST_TABLES)
-                for note in outcome.notes:
-                    say(note)
-        finally:
-            if rows and "csv" in wanted:
-                write_measures(out, rows)
+                    stored = outcome.stored.numbered(numbering.value)
+                    run.exports.add(stored, out / name, name)
+                    _show(stored.result, name, in_full=len(inputs.names) <= MOST_TABLES)
+                    for note in outcome.notes:
+                        say(note)
 
-    analysed = len(inputs.names) - refused
+    analysed = len(inputs.names) - run.refused
     where = f" Results are in {out.absolute()}" if analysed else ""
-    say(f"{analysed} analysed, {refused} refused, {inputs.passed_over} passed over.{where}")
-    if refused:
+    say(f"{analysed} analysed, {run.refused} refused, {inputs.passed_over} passed over.{where}")
+    if run.refused:
         raise typer.Exit(REFUSED)
-
-
-def _refusal(path: Path, folder: Path, error: RefusedError | OSError) -> str:
-    if isinstance(error, OSError):
-        return f"{path}: its results cannot be written ({error.strerror}). Check {folder}."
-    return str(error)
-
-
-def _formats(listed: str) -> set[str]:
-    wanted = set(listed.lower().replace(",", " ").split())
-    if not wanted or not wanted <= set(FORMATS):
-        raise UsageError(f"--format takes any of {','.join(FORMATS)}, not '{listed}'")
-    return wanted
 
 
 def _show(result: "Result", name: Path, in_full: bool) -> None:

@@ -2,7 +2,7 @@
 
 import typer
 
-from dentometry.cli import analyze, compare, models
+from dentometry.cli import analyze, compare, models, report, review
 
 app = typer.Typer(
     help="Measures cephalograms and periapical radiographs. Not a medical device.",
@@ -10,9 +10,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (analyze.demo, analyze.analyze, models.train, models.calibrate, models.evaluate):
+for command in (
+    analyze.demo,
+    analyze.analyze,
+    review.review,
+    report.report,
+    compare.compare,
+    models.train,
+    models.calibrate,
+    models.evaluate,
+):
     app.command()(command)
-app.command()(compare.compare)
 
 
 def _print_version(wanted: bool) -> None:

@@ -15,6 +15,12 @@ REGION_SDS = float(np.sqrt(-2 * np.log(1 - COVERAGE)))
 
 
 @dataclass(frozen=True)
+class LandmarkDefinition:
+    name: str
+    definition: str
+
+
+@dataclass(frozen=True)
 class Region:
     """A 95% ellipse about a landmark. The major axis is turned from +x toward +y."""
 
@@ -37,6 +43,11 @@ class Region:
     def deviations(self) -> Array:
         """Two rows: one SD along each axis."""
         return (Affine.turn(self.angle_deg).linear * self.radii).T / REGION_SDS
+
+    @property
+    def longest_radius(self) -> Array:
+        """As a vector."""
+        return np.asarray(self.deviations[0] * REGION_SDS)
 
     @property
     def area(self) -> float:

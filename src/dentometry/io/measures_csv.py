@@ -32,8 +32,18 @@ def rows(name: str, result: Result) -> list[Row]:
     return list(_rows(name, result))
 
 
+def encode(rows: Iterable[Row]) -> bytes:
+    return spreadsheet.encode(Row._fields, rows)
+
+
 def write(path: Path, rows: Iterable[Row]) -> None:
-    write_atomically(path, spreadsheet.encode(Row._fields, rows))
+    write_atomically(path, encode(rows))
+
+
+def replace_rows(path: Path, name: str, result: Result) -> None:
+    content = path.read_bytes()
+    if (changed := spreadsheet.replace_rows(content, name, _rows(name, result))) != content:
+        write_atomically(path, changed)
 
 
 def is_ours(path: Path) -> bool:

@@ -99,6 +99,10 @@ class Result(Record):
     """How reports name the teeth. It is not stored."""
 
     @property
+    def is_traced_by_hand(self) -> bool:
+        return self.model.name == NO_MODEL
+
+    @property
     def has_clinicians_work(self) -> bool:
         owners = [self, *self.teeth, *self.findings]
         points = [point for owner in owners for point in owner.landmarks.values()]  # type: ignore[attr-defined]
@@ -115,10 +119,19 @@ class Result(Record):
 
 
 def load(path: str | Path) -> Result:
+    return parse(content_of(path), path)
+
+
+def content_of(path: str | Path) -> bytes:
     try:
-        return Result.model_validate(json.loads(Path(path).read_bytes()))
+        return Path(path).read_bytes()
     except OSError as error:
         raise RefusedError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def parse(content: bytes, path: str | Path) -> Result:
+    try:
+        return Result.model_validate(json.loads(content))
     except ValueError as error:
         cause = first_mistake(error) if isinstance(error, ValidationError) else "it is not JSON"
         raise RefusedError(

@@ -24,6 +24,18 @@ def has_headers(path: Path, headers: Sequence[str]) -> bool:
         return file.readline(1000).rstrip() == ",".join(headers)
 
 
+def replace_rows(content: bytes, key: str, rows: Iterable[Iterable[object]]) -> bytes:
+    """The encoded table with other rows in place of those that start with `key`, if it has any."""
+    start = encode((), [[key]]).strip().splitlines()[-1] + b","
+    lines = content.splitlines(keepends=True)
+    place = next((index for index, line in enumerate(lines) if line.startswith(start)), None)
+    if place is None:
+        return content
+    others = [line for line in lines if not line.startswith(start)]
+    new = encode((), rows).splitlines(keepends=True)[1:]
+    return b"".join([*others[:place], *new, *others[place:]])
+
+
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return round(value, DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.

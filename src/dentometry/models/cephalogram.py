@@ -9,7 +9,7 @@ from dentometry.core.radiograph import Radiograph
 from dentometry.models import heatmaps, skull
 from dentometry.models.bundle import Bundle
 from dentometry.models.masks import masked
-from dentometry.models.observation import NotFoundError, Observation
+from dentometry.models.observation import NotFoundError, Observation, ScoreMaps, left_out
 from dentometry.models.picture import Image, Picture
 
 SKULL_REACH, PATCH_REACH = 12.0, 20.0
@@ -54,7 +54,7 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
         for graph, mm_per_pixel in finenesses.items()
         if graph in bundle.manifest.graphs
     ]
-    rows, opinions, spreads = map(np.concatenate, zip(*looks, strict=True))
+    rows, opinions, spreads = map(np.concatenate, zip(*(look[:3] for look in looks), strict=True))
     points, covariances = _combine(rows, opinions, spreads, len(names))
     # Along a direction in which the patches are unsure, the view of the whole skull has a say.
     doubt = (GUESS_SD_MM * to_picture.magnification) ** 2 * np.eye(2)
@@ -77,12 +77,11 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
         for row, name in enumerate(names)
         if seen[row]
     }
-    missing = ", ".join(name for name in names if name not in landmarks)
-    warning = f"Out of view or on the picture's edge, and left out with their measures: {missing}."
     return Observation(
         landmarks=landmarks,
-        warnings=(warning,) if missing else (),
+        warnings=left_out([name for name in names if name not in landmarks]),
         evidence=EVIDENCE_WEIGHT * float(np.log(VAGUEST_MM / np.median(vagueness))),
+        score_maps=tuple(look[3] for look in looks),
     )
 
 
@@ -124,8 +123,8 @@ def _on_patches(
     to_picture: Affine,
     guesses: Array,
     groups: list[list[int]],
-) -> tuple[Array, Array, Array]:
-    """Several opinions on each landmark: its row, a point and a covariance."""
+) -> tuple[Array, Array, Array, ScoreMaps]:
+    """Several opinions on each landmark: its row, a point, a covariance and a heatmap."""
     size = bundle.manifest.graphs[graph].size
     centres = np.array([guesses[group].mean(axis=0) for group in groups])
     crops = [skull.patch_crop(to_picture, centre, size) for centre in centres]
@@ -139,13 +138,14 @@ def _on_patches(
     for patch, group in enumerate(groups):
         has_say[patch, group] = True
     patches, rows = np.nonzero(has_say)
-    points, covariances = heatmaps.decode(
-        heatmaps.probabilities(logits[patches, rows]), PATCH_REACH
-    )
+    chances = heatmaps.probabilities(logits[patches, rows])
+    points, covariances = heatmaps.decode(chances, PATCH_REACH)
+    to_file = picture.to_file
     return (
         rows.astype(float),
         about_centre(points) + centres[patches],
         about_centre.covariance(covariances),
+        ScoreMaps(chances, to_file @ about_centre, centres[patches] @ to_file.linear.T),
     )
 
 

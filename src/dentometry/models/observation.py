@@ -1,14 +1,34 @@
 """What a model saw, before any calibration or measuring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from dentometry.core.geometry import Affine, Array
 from dentometry.core.landmark import Landmark
 from dentometry.models.manifest import Calibration
+from dentometry.models.picture import Image
 from dentometry.perio.tooth import Finding, Tooth
+
+LEFT_OUT = "Out of view or on the picture's edge, and left out with their measures: "
+NO_TOOTH = "No whole tooth was found. A tooth must show its neck, with the bone on both its sides."
+
+
+def left_out(names: Sequence[str]) -> tuple[str, ...]:
+    return (f"{LEFT_OUT}{', '.join(names)}.",) if names else ()
 
 
 class NotFoundError(Exception):
     """The picture does not show what the model knows. The message is the cause and what to do."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMaps:
+    """Heatmaps of crops that share a turn and a scale."""
+
+    chances: Image
+    to_file: Affine
+    """From a crop's pixels, before each map's shift."""
+    shifts: Array
 
 
 @dataclass(frozen=True)
@@ -21,6 +41,7 @@ class Observation:
     warnings: tuple[str, ...] = ()
     evidence: float = 0.0
     """What the landmarks' clearness adds to the log odds that the picture is of their kind."""
+    score_maps: tuple[ScoreMaps, ...] = field(default=(), compare=False)
 
     def calibrated(self, calibration: Calibration) -> "Observation":
         sized = calibration.size_regions

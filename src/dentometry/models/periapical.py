@@ -4,24 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dentometry.core.geometry import Array, bounding_box, box_iou, length, signed_angle
+from dentometry.core.geometry import Array, bounding_box, box_iou, length
 from dentometry.core.landmark import Landmark
 from dentometry.core.radiograph import Radiograph
 from dentometry.models import film, heatmaps
 from dentometry.models.bundle import Bundle
-from dentometry.models.observation import NotFoundError, Observation
+from dentometry.models.observation import NO_TOOTH, NotFoundError, Observation, ScoreMaps
 from dentometry.models.picture import Picture
 from dentometry.models.tooth_crop import Reading, read_teeth
 from dentometry.models.tooth_frame import POSITIONS, ROOTS
 from dentometry.perio.numbering import fdi_number, places_in_arch
-from dentometry.perio.tooth import APEXES, Finding, Tooth
+from dentometry.perio.tooth import APEXES, FURCATION_LEVELS, Finding, Tooth, axis_of
 from dentometry.perio.tooth_size import scale_from_teeth
 
 DOUBTFUL_SCORE, DOUBTFUL_SD = 0.65, 0.04
 """A tooth with this score, and heatmaps of this share of its length, is no evidence either way."""
 WIDEST_FILM_MM = 100.0
 """The largest intraoral film is 76 mm long, and a panoramic view more than twice that."""
-NO_TOOTH = "No whole tooth was found. A tooth must show its neck, with the bone on both its sides."
 VAGUEST_CEJ = 0.2
 """The SD of a CEJ's heatmap, as a share of the neck's width, past which it is no tooth."""
 APEX_LOG_ODDS = 1.5
@@ -42,11 +41,11 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
         return Observation(warnings=(NO_TOOTH,))
     places = _places(readings)
     numbers = _numbers(readings, places, picture, radiograph.laterality)
-    teeth = [
+    found = [
         _tooth(reading, picture, number, mesial_right=place < 0)
         for reading, place, number in zip(readings, places, numbers, strict=True)
     ]
-    teeth.sort(key=lambda tooth: tooth.box[0] + tooth.box[2])
+    teeth = sorted((tooth for tooth, _ in found), key=lambda tooth: tooth.box[0] + tooth.box[2])
     scale = scale_from_teeth(teeth, radiograph.aspect)
     if scale and scale.pixel[0] * max(picture.size) > WIDEST_FILM_MM:
         raise NotFoundError(
@@ -58,8 +57,12 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
         for reading in readings
         for score, outline in reading.ligaments
     ]
-    evidence = max(map(_evidence, readings))
-    return Observation(teeth=tuple(teeth), findings=_merged(findings), evidence=evidence)
+    return Observation(
+        teeth=tuple(teeth),
+        findings=_merged(findings),
+        evidence=max(map(_evidence, readings)),
+        score_maps=tuple(maps for _, maps in found),
+    )
 
 
 def _score(reading: Reading) -> float:
@@ -124,7 +127,9 @@ def _numbers(
     ]
 
 
-def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> Tooth:
+def _tooth(
+    reading: Reading, picture: Picture, fdi: int, mesial_right: bool
+) -> tuple[Tooth, ScoreMaps]:
     roots = 1 + int(np.argmax([reading.logits[name] for name in ROOTS]))
     sides = {"m": "r", "d": "l", "c": "c"} if mesial_right else {"m": "l", "d": "r", "c": "c"}
     middle, width = _neck(reading)
@@ -141,7 +146,7 @@ def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> 
     if roots > 1:
         involved = reading.logits["furcation"] > 0
         sources["FA"] = "FA"
-        sources |= {name: channel(name) if involved else "FA" for name in ("FBL-m", "FBL-d")}
+        sources |= {name: channel(name) if involved else "FA" for name in FURCATION_LEVELS}
     sources |= apexes
     clearances = picture.clearance(np.array([reading.points[one] for one in sources.values()]))
     to_file = picture.to_file
@@ -156,17 +161,19 @@ def _tooth(reading: Reading, picture: Picture, fdi: int, mesial_right: bool) -> 
     crownward = reading.points["crown"] - reading.points["root"]
     if len(apexes) == roots:
         crownward = middle - np.mean([reading.points[name] for name in apexes.values()], axis=0)
-    direction = float(signed_angle(np.array([0.0, -1.0]), to_file.linear @ crownward))
-    return Tooth(
+    axis_deg, crown = axis_of(to_file.linear @ crownward)
+    tooth = Tooth(
         roots=roots,
         fdi=fdi,
         box=_box(reading.outline, picture),
-        axis_deg=(direction + 90) % 180 - 90,
-        crown="up" if -90 <= direction < 90 else "down",
+        axis_deg=axis_deg,
+        crown=crown,
         score=_score(reading),
         landmarks=landmarks,
         outline=tuple((x, y) for x, y in to_file(reading.outline).round(1).tolist()),
     )
+    chances = np.array([reading.chances[sources[name]] for name in landmarks])
+    return tooth, ScoreMaps(chances, to_file @ reading.crop, np.zeros((len(chances), 2)))
 
 
 def _shows_apex(reading: Reading, picture: Picture, name: str) -> bool:

@@ -30,6 +30,8 @@ class Reading:
     outline: Array
     ligaments: list[tuple[float, Array]]
     """The score and outline of each stretch of widened ligament space."""
+    chances: dict[str, Image]
+    crop: Affine
 
 
 def read_teeth(bundle: Bundle, picture: Picture, candidates: list[Candidate]) -> list[Reading]:
@@ -72,6 +74,8 @@ def read_teeth(bundle: Bundle, picture: Picture, candidates: list[Candidate]) ->
                 covariances=dict(zip(TOOTH_POINTS, crop.covariance(covariances), strict=True)),
                 outline=outlines[0][1].clip(picture.box[:2], picture.box[2:]),
                 ligaments=_regions(named["PLS"], FAINTEST_LIGAMENT, crop),
+                chances=dict(zip(TOOTH_POINTS, chances, strict=True)),
+                crop=crop,
             )
         )
     return readings

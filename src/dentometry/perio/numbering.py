@@ -7,6 +7,7 @@ import numpy as np
 from dentometry.core.geometry import Array
 
 Numbering = Literal["fdi", "universal"]
+FDI_NUMBERS = [10 * quadrant + position for quadrant in (1, 2, 3, 4) for position in range(1, 9)]
 PLACES = np.array([-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8])
 """The arch from left to right. Left of the midline, where places are negative, mesial is right."""
 SKIP_COST = 2.5
@@ -33,6 +34,10 @@ def places_in_arch(positions: Array, mesial_right: Array, gaps: Array) -> list[i
 def fdi_number(position: int, upper: bool, patients_right: bool) -> int:
     quadrant = (1 if patients_right else 2) if upper else (4 if patients_right else 3)
     return 10 * quadrant + position
+
+
+def on_other_side(fdi: int) -> int:
+    return fdi + (10 if fdi // 10 % 2 else -10)
 
 
 def number_in(numbering: Numbering, fdi: int) -> str:

@@ -3,25 +3,31 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dentometry.core.geometry import Box
-from dentometry.core.landmark import REGION_SDS, Landmark
+import numpy as np
+
+from dentometry.core.geometry import Array, Box, signed_angle
+from dentometry.core.landmark import REGION_SDS, Landmark, LandmarkDefinition
 
 Side = Literal["mesial", "distal"]
 SIDES: tuple[Side, ...] = ("mesial", "distal")
+_CEJ = "Where the enamel ends on the root, or the margin of a restoration that hides it"
+_BONE = "Where the bone meets the root, and the ligament space has its normal width"
+_IN_FURCATION = "Where the bone meets this root between the roots; on FA if no lesion is seen"
 KEYPOINTS = {
-    "CEJ-m": "Cemento-enamel junction, mesial",
-    "BL-m": "Bone level, mesial",
-    "RL-m": "Apex of the mesial root",
-    "CEJ-d": "Cemento-enamel junction, distal",
-    "BL-d": "Bone level, distal",
-    "RL-d": "Apex of the distal root",
-    "RL-c": "Apex of the only root, or of the central one",
-    "FA": "Furcation apex",
-    "FBL-m": "Bone level in the furcation, mesial",
-    "FBL-d": "Bone level in the furcation, distal",
-    "ARR": "Lowest point of a resorbed ridge",
+    "CEJ-m": LandmarkDefinition("Cemento-enamel junction, mesial", _CEJ),
+    "BL-m": LandmarkDefinition("Bone level, mesial", _BONE),
+    "RL-m": LandmarkDefinition("Mesial apex", "The tip of the mesial root"),
+    "CEJ-d": LandmarkDefinition("Cemento-enamel junction, distal", _CEJ),
+    "BL-d": LandmarkDefinition("Bone level, distal", _BONE),
+    "RL-d": LandmarkDefinition("Distal apex", "The tip of the distal root"),
+    "RL-c": LandmarkDefinition("Apex", "The tip of the only root, or of the central one"),
+    "FA": LandmarkDefinition("Furcation apex", "Where the roots part"),
+    "FBL-m": LandmarkDefinition("Bone level in the furcation, mesial", _IN_FURCATION),
+    "FBL-d": LandmarkDefinition("Bone level in the furcation, distal", _IN_FURCATION),
+    "ARR": LandmarkDefinition("Resorbed ridge", "The lowest point of the ridge"),
 }
 APEXES = {1: ("RL-c",), 2: ("RL-m", "RL-d"), 3: ("RL-m", "RL-d", "RL-c")}
+FURCATION_LEVELS = ("FBL-m", "FBL-d")
 FINDINGS = {"ARR": "Alveolar ridge resorption", "PLS": "Widened periodontal ligament space"}
 READERS_RADIUS_MM = 0.5 * REGION_SDS
 """Of a clinician's point. The SD of 0.5 mm is assumed."""
@@ -54,3 +60,14 @@ class Finding:
     """The ARR keypoint. A PLS finding has none."""
     source: Literal["model", "edited"] = "model"
     removed: dict[str, Landmark] = field(default_factory=dict)
+
+
+def keypoints_of(roots: int) -> tuple[str, ...]:
+    furcation = ("FA", *FURCATION_LEVELS) if roots > 1 else ()
+    return "CEJ-m", "BL-m", "CEJ-d", "BL-d", *APEXES[roots], *furcation
+
+
+def axis_of(crownward: Array) -> tuple[float, Literal["up", "down"]]:
+    """A tooth's `axis_deg` and `crown`, from a vector that runs from its root to its crown."""
+    direction = float(signed_angle(np.array([0.0, -1.0]), crownward))
+    return (direction + 90) % 180 - 90, "up" if -90 <= direction < 90 else "down"

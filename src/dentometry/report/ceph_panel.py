@@ -80,7 +80,7 @@ def legend(result: Result) -> list[tuple[panel.Swatch, str, str]]:
         (True, ("region", ceph_drawing.POINT, "Point, 95% region")),
         (True, ("line", ceph_drawing.PLANE, "Skeletal planes")),
         (_has_occlusal_plane(result), ("dashes", ceph_drawing.PLANE, "Occlusal plane")),
-        ("U1A" in points or "L1A" in points, ("line", ceph_drawing.TEETH, "Incisor axes")),
+        ("U1A" in points or "L1A" in points, ("line", ceph_drawing.TEETH, "Incisors (schematic)")),
         (True, ("line", ceph_drawing.SKIN, "Profile (schematic)")),
         ({"Prn", "PogS"} <= points.keys(), ("dashes", ceph_drawing.SKIN, "E-line")),
         (
@@ -91,7 +91,7 @@ def legend(result: Result) -> list[tuple[panel.Swatch, str, str]]:
     return [entry for drawn, entry in entries if drawn]
 
 
-def _norm(result: Result, key: str) -> tuple[str, Norm | None]:
+def norm_to_chart(result: Result, key: str) -> tuple[str, Norm | None]:
     """The first analysis's norm that can be charted, or else the first norm."""
     found = [(name, norm) for name, norms in result.norms.items() if (norm := norms.get(key))]
     return min(found, key=lambda named: named[1].sd is None) if found else ("", None)
@@ -100,7 +100,7 @@ def _norm(result: Result, key: str) -> tuple[str, Norm | None]:
 def _row(canvas: Canvas, row: Box, result: Result, key: str) -> None:
     left, top, right, bottom = row
     y, measure = (top + bottom) / 2, result.measures[key]
-    analysis, norm = _norm(result, key)
+    analysis, norm = norm_to_chart(result, key)
     sds = ceph_wording.deviation(measure.value, norm)
     severity = 0 if sds is None else ceph_wording.severity(sds)
     colour = palette.SEVERITIES[severity]

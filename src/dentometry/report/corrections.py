@@ -1,19 +1,16 @@
 """What a clinician changed, in the words that every report uses."""
 
-import math
-
-from dentometry.core.landmark import Landmark
-from dentometry.io.result import NO_MODEL, ImageInfo, Result
+from dentometry.io.result import ImageInfo, Result
 from dentometry.perio.tooth import FINDINGS, Finding, Tooth
 from dentometry.report.perio_wording import tooth_name
-from dentometry.report.wording import printable
+from dentometry.report.wording import distance, printable
 
 BY_HAND = "Every point was placed by hand."
 
 
 def lines(result: Result) -> list[str]:
     """Empty where the result is as the model left it."""
-    if result.model.name == NO_MODEL:
+    if result.is_traced_by_hand:
         # With no model's answer to differ from, the steps of the tracing are no corrections.
         return [BY_HAND] if result.landmarks or result.teeth or result.findings else []
     found = [f"{edit[0].upper()}{edit[1:]}." for edit in _edits(result, result.image)]
@@ -31,16 +28,10 @@ def lines(result: Result) -> list[str]:
 def _edits(owner: Result | Tooth | Finding, image: ImageInfo) -> list[str]:
     edited = {name: point for name, point in owner.landmarks.items() if point.source == "edited"}
     moved = [
-        f"{name} by {_distance(point, original, image)}"
+        f"{name} by {distance(point.point - original.point, image)}"
         for name, point in edited.items()
         if (original := point.by_model)
     ]
     placed = [name for name, point in edited.items() if point.model_position is None]
     kinds = {"moved {}": moved, "placed {} by hand": placed, "removed {}": list(owner.removed)}
     return [words.format(", ".join(points)) for words, points in kinds.items() if points]
-
-
-def _distance(point: Landmark, original: Landmark, image: ImageInfo) -> str:
-    length = math.hypot(*(point.point - original.point) * (image.spacing_mm or 1))
-    figure = f"{length:.1f}" if length >= 0.05 else "under 0.1"
-    return f"{figure} {'mm' if image.spacing_mm else 'pixels'}"

@@ -24,6 +24,10 @@ class Placed:
     leader: Array | None
     """A line to the anchor, for a label that had to go far from it."""
 
+    @property
+    def centre(self) -> Array:
+        return np.asarray(np.reshape(self.box, (2, 2)).mean(axis=0))
+
 
 def place(
     shapes: Sequence[Shape],

@@ -3,8 +3,9 @@
 import unicodedata
 from dataclasses import dataclass
 
+from dentometry.core.geometry import Array, length
 from dentometry.core.radiograph import SpacingSource
-from dentometry.io.result import NO_MODEL, ImageInfo, Result
+from dentometry.io.result import ImageInfo, Result
 
 MISSING = "–"
 NOT_KNOWN = "Not known"
@@ -84,6 +85,13 @@ def _number(value: float, unit: str, decimals: int | None) -> str:
     return f"{value:z.{decimals}f}"
 
 
+def distance(offset: Array, image: ImageInfo) -> str:
+    """The length of a vector in the image."""
+    size = float(length(offset * (image.spacing_mm or 1)))
+    figure = f"{size:.1f}" if size >= 0.05 else "under 0.1"
+    return f"{figure} {'mm' if image.spacing_mm else 'pixels'}"
+
+
 def spacing(image: ImageInfo) -> str:
     if image.spacing_mm is None:
         return NO_SPACING
@@ -92,11 +100,14 @@ def spacing(image: ImageInfo) -> str:
     return f"Spacing {size} mm per pixel{source}."
 
 
+def model(result: Result) -> str:
+    if result.is_traced_by_hand:
+        return "Traced by hand, with no model."
+    return printable(f"Model {result.model.name}, version {result.model.version}.")
+
+
 def provenance(result: Result) -> str:
-    model = printable(f"Model {result.model.name}, version {result.model.version}.")
-    if result.model.name == NO_MODEL:
-        model = "Traced by hand, with no model."
-    return f"{model} {spacing(result.image)}"
+    return f"{model(result)} {spacing(result.image)}"
 
 
 def cautions(result: Result) -> list[str]:

@@ -1,0 +1,35 @@
+"""Options that several commands take."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dentometry.core.errors import UsageError
+
+DEFAULT_OUT = Path("dentometry-results")
+
+
+class Numbers(StrEnum):
+    FDI = "fdi"
+    UNIVERSAL = "universal"
+
+
+Out = Annotated[Path, Option(metavar="DIR", help="Where the results go.", file_okay=False)]
+Spacing = Annotated[
+    float | None, Option(metavar="MM", help="Millimetres per pixel; overrides the file.")
+]
+Model = Annotated[
+    str | None, Option(metavar="NAME|DIR", help="A bundled model or a bundle's folder.")
+]
+Norms = Annotated[Path | None, Option(metavar="FILE", help="Your own cephalometric norms.")]
+Numbering = Annotated[Numbers, Option(help="How reports name the teeth.", case_sensitive=False)]
+
+
+def formats_in(listed: str, known: Sequence[str]) -> set[str]:
+    wanted = set(listed.lower().replace(",", " ").split())
+    if not wanted or not wanted <= set(known):
+        raise UsageError(f"--format takes any of {','.join(known)}, not '{listed}'")
+    return wanted

@@ -1,0 +1,54 @@
+"""`report`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from dentometry.cli.messages import REFUSED, plain_errors, say
+from dentometry.cli.options import Numbering, Numbers, formats_in
+from dentometry.core.errors import RefusedError
+
+FORMATS = ("png", "csv", "pdf", "sr")
+
+
+def report(
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="RESULT...", help="Result files, and folders of them.", readable=False),
+    ],
+    formats: Annotated[
+        str, Option("--format", metavar="LIST", help=f"Any of {','.join(FORMATS)}.")
+    ] = "pdf",
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="By default, beside the results.", file_okay=False),
+    ] = None,
+    numbering: Numbering = Numbers.FDI,
+) -> None:
+    """Write outputs again from result files, with their corrections."""
+    from dentometry.batch.inputs import gather, is_result_file
+    from dentometry.batch.stored import Stored
+    from dentometry.cli.writing import Run
+
+    with plain_errors():
+        run = Run(formats_in(formats, FORMATS))
+        names = gather(paths, is_result_file).names
+        if not names:
+            raise RefusedError(f"{', '.join(map(str, paths))}: holds no result. Check the path.")
+        folders = [path.absolute() if path.is_dir() else path.absolute().parent for path in paths]
+        folder = out or Path(os.path.commonpath(folders))
+        with run.into(folder):
+            for path, name in names.items():
+                stem = (out / name if out else path.absolute()).with_suffix("")
+                with run.attempt(path, stem):
+                    stored = Stored.open(path).numbered(numbering.value)
+                    run.exports.add(stored, stem, stem.relative_to(folder))
+
+    written = len(names) - run.refused
+    where = f" Outputs are in {folder.absolute()}" if written else ""
+    say(f"{written} written, {run.refused} refused.{where}")
+    if run.refused:
+        raise typer.Exit(REFUSED)

@@ -1,0 +1,215 @@
+"""One radiograph under review. Its result file is the truth: it is read for every request."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from threading import RLock
+from typing import Literal
+
+from dentometry.analysis import pipeline
+from dentometry.analysis.measuring import measured
+from dentometry.batch.outputs import process
+from dentometry.batch.stored import Stored
+from dentometry.core.errors import RefusedError, UsageError
+from dentometry.core.radiograph import Kind, Radiograph
+from dentometry.io.files import ChangedError, digest_of, write_if_unchanged
+from dentometry.io.identity import Identity, read_typed, write_typed
+from dentometry.io.reader import read
+from dentometry.io.result import Result, content_of, load, parse
+from dentometry.review.doubt import doubt_of
+from dentometry.review.edits.edit import Edit
+
+State = Literal["waiting", "refused", "new", "corrected", "approved"]
+MOST_UNDOS = 200
+
+
+@dataclass(frozen=True)
+class Options:
+    spacing: float | None = None
+    model: str | None = None
+    norms: Path | None = None
+
+    def __post_init__(self) -> None:
+        pipeline.check_options(self.spacing, None, self.model, None, None, self.norms)
+
+    def analyze(self, radiograph: Radiograph) -> Result:
+        return pipeline.analyze(
+            radiograph, spacing=self.spacing, model=self.model, norms=self.norms
+        )
+
+    def blank(self, radiograph: Radiograph, kind: Kind) -> Result:
+        return pipeline.blank(radiograph, kind, spacing=self.spacing, norms=self.norms)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What is remembered of a case, so that thousands can be listed."""
+
+    state: State = "waiting"
+    kind: Kind | None = None
+    doubt: float = 0.0
+    refusal: str | None = None
+    sha256: str | None = None
+    identity: Identity = field(default_factory=Identity)
+
+
+class Case:
+    def __init__(self, name: Path, path: Path, image: Path | None, options: Options) -> None:
+        """`path` is the result file's. With no `image`, the result says where that is."""
+        self.name, self.path, self.image, self.options = name, path, image, options
+        self.id = _short_digest(os.fsencode(path.resolve()))
+        self.listing = Listing()
+        self.revision = ""
+        """Of the result file as it was last seen. An edit has to name the one that it saw."""
+        self.lock = RLock()
+        self.undos: deque[bytes] = deque(maxlen=MOST_UNDOS)
+        self.redos: deque[bytes] = deque()
+
+    def prepare(self) -> None:
+        """Analyses the image, unless its result is there already."""
+        with self.lock:
+            if self.listing.state != "waiting":
+                return
+            try:
+                if self.image and not self._has_result():
+                    self._process(self.options.analyze)
+                self.open()
+            except (RefusedError, UsageError, OSError) as error:
+                self._refuse(error)
+
+    def open(self) -> Stored:
+        with self.lock:
+            if self.listing.refusal:
+                raise RefusedError(self.listing.refusal)
+            content = content_of(self.path)
+            stored = Stored(measured(parse(content, self.path)), self.path)
+            sha256 = stored.result.source.sha256
+            if self.image and sha256 == (self.listing.sha256 or digest_of(self.image)):
+                stored.image_path = self.image
+            if _short_digest(content) != self.revision:  # Another program wrote it.
+                self.undos.clear()
+                self.redos.clear()
+                self._note(stored, content)
+            return stored
+
+    def radiograph(self) -> Radiograph:
+        """The result's image, or the one that was refused."""
+        with self.lock:
+            if self.image is None:
+                raise RefusedError(self.listing.refusal)
+            status = self.image.stat()
+            radiograph = _decoded(self.image, status.st_mtime_ns, status.st_size)
+            if self.listing.sha256 not in (None, radiograph.sha256):
+                raise RefusedError(f"{self.image}: it has changed. Start the review again.")
+            return radiograph
+
+    def preview(self, edit: Edit) -> Result:
+        return edit.apply(self.open().result, self.options.norms)
+
+    def edit(self, edit: Edit, revision: str, continues: bool = False) -> None:
+        """An edit that `continues` the last one, as a nudge does, is undone with it."""
+        with self.lock:
+            stored, before = self._open_at(revision)
+            stored.result = edit.apply(stored.result, self.options.norms)
+            self._save(stored, stored.result.to_bytes(), before)
+            if not (continues and self.undos):
+                self.undos.append(before)
+            self.redos.clear()
+
+    def step(self, direction: Literal["undo", "redo"], revision: str) -> None:
+        with self.lock:
+            stored, before = self._open_at(revision)
+            taken, kept = (self.undos, self.redos)[:: 1 if direction == "undo" else -1]
+            if not taken or stored.result.review.state == "approved":
+                raise UsageError(f"There is nothing to {direction}.")
+            stored.result = measured(parse(taken[-1], self.path))
+            self._save(stored, taken[-1], before)
+            taken.pop()
+            kept.append(before)
+
+    def trace_by_hand(self, kind: Kind) -> None:
+        """Also to change the kind of a tracing that has nothing in it yet."""
+        with self.lock:
+            if self.listing.refusal:
+                self.radiograph()
+                self._process(lambda radiograph: self.options.blank(radiograph, kind))
+                self.listing = Listing()
+            else:
+                stored, before = self._open_at(self.revision)
+                if not is_empty_tracing(stored.result):
+                    raise UsageError("This image has a result already.")
+                blank = self.options.blank(self.radiograph(), kind)
+                write_if_unchanged(self.path, blank.to_bytes(), before)
+            self.open()
+
+    def rename(self, name: str | None, was: str | None) -> None:
+        with self.lock:
+            if read_typed(self.path, self.listing.sha256).name != was:
+                raise ChangedError
+            self.type(name=name)
+
+    def type(self, **said: str | None) -> None:
+        """Saves the `name` or the `group` that the user gives the patient."""
+        with self.lock:
+            stored = self.open()
+            typed = read_typed(self.path, stored.result.source.sha256)
+            write_typed(self.path, typed.model_copy(update=said))
+            self._list(stored, stored.identity)
+
+    def _has_result(self) -> bool:
+        """With options, an image that nobody has reviewed is analysed again."""
+        assert self.image
+        return self.options == Options() and has_result_of(self.path, digest_of(self.image))
+
+    def _process(self, analyze: Callable[[Radiograph], Result]) -> None:
+        assert self.image
+        process(self.image, self.path.with_suffix(""), ["json"], analyze)
+
+    def _refuse(self, error: Exception) -> None:
+        line = str(error).removeprefix(f"{self.image}: ")
+        self.listing = Listing("refused", refusal=line[:1].upper() + line[1:])
+
+    def _open_at(self, revision: str) -> tuple[Stored, bytes]:
+        stored, content = self.open(), content_of(self.path)
+        if not revision == self.revision == _short_digest(content):
+            raise ChangedError
+        return stored, content
+
+    def _save(self, stored: Stored, content: bytes, before: bytes) -> None:
+        write_if_unchanged(self.path, content, before)
+        self._note(stored, content)
+
+    def _note(self, stored: Stored, content: bytes) -> None:
+        is_known = stored.result.source.sha256 == self.listing.sha256
+        self.image = stored.image_path
+        self._list(stored, self.listing.identity if is_known else stored.identity)
+        self.revision = _short_digest(content)
+
+    def _list(self, stored: Stored, identity: Identity) -> None:
+        result = stored.result
+        state, doubt = result.review.state, doubt_of(result)
+        self.listing = Listing(state, result.kind, doubt, None, result.source.sha256, identity)
+
+
+def has_result_of(path: Path, sha256: str) -> bool:
+    with suppress(RefusedError):
+        return load(path).source.sha256 == sha256
+    return False
+
+
+def is_empty_tracing(result: Result) -> bool:
+    return result.is_traced_by_hand and not (result.landmarks or result.teeth or result.findings)
+
+
+def _short_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+@lru_cache(maxsize=2)
+def _decoded(path: Path, _modified: int, _size: int) -> Radiograph:
+    return read(path)

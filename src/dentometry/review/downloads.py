@@ -1,0 +1,66 @@
+"""The files that the page exports."""
+
+import io
+from typing import Literal
+from urllib.parse import quote
+from zipfile import ZipFile
+
+from fastapi import Response
+
+from dentometry.batch.exports import MEASURES, write_sr
+from dentometry.batch.outputs import EXTENSIONS
+from dentometry.core.errors import UsageError
+from dentometry.io import measures_csv
+from dentometry.perio.numbering import Numbering
+from dentometry.report import png
+from dentometry.report.wording import printable
+from dentometry.review.case import Case
+from dentometry.review.workspace import Workspace
+
+Format = Literal["pdf", "png", "csv", "sr"]
+
+
+def download(name: str, content: bytes) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(printable(name), safe='')}"
+    return Response(content, 200, {"content-disposition": disposition}, "application/octet-stream")
+
+
+def export(workspace: Workspace, case: Case, output: Format, numbering: Numbering) -> Response:
+    stored, name = case.open().numbered(numbering), case.name.name
+    stored.radiograph = case.radiograph()
+    if output == "csv":
+        return download(f"{name}.{MEASURES}", _table([case]))
+    if output == "png":
+        return download(name + EXTENSIONS[output], png.render(stored.result, stored.radiograph))
+    if output == "pdf":
+        from dentometry.report import pdf
+
+        mouth = workspace.mouth(case) if stored.result.kind == "periapical" else None
+        content = pdf.render(stored.result, stored.radiograph, stored.identity, mouth)
+        return download(name + EXTENSIONS[output], content)
+
+    # The report is kept beside the result too, since an approved one has to name it.
+    with case.lock:
+        files = {
+            path.name: path.read_bytes() for path in write_sr(stored, case.path.with_suffix(""))
+        }
+    if len(files) == 1:
+        return download(*files.popitem())
+    archive = io.BytesIO()
+    with ZipFile(archive, "w") as zipped:
+        for file_name, content in files.items():
+            zipped.writestr(printable(file_name), content)
+    return download(f"{name}.dicom.zip", archive.getvalue())
+
+
+def all_measures(workspace: Workspace) -> Response:
+    cases = sorted(workspace.listed(), key=lambda case: case.name)
+    if workspace.is_searching or any(case.listing.state == "waiting" for case in cases):
+        raise UsageError("Some images are still being analysed. Export when they are done.")
+    return download(MEASURES, _table([case for case in cases if case.listing.kind]))
+
+
+def _table(cases: list[Case]) -> bytes:
+    return measures_csv.encode(
+        row for case in cases for row in measures_csv.rows(case.name.as_posix(), case.open().result)
+    )

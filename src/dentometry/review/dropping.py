@@ -1,0 +1,50 @@
+"""Keeps a file that was dropped on the page. A browser sends its bytes, and never its place."""
+
+import re
+from itertools import count
+from pathlib import Path
+from threading import Lock
+
+from dentometry.batch.inputs import is_image_file
+from dentometry.batch.outputs import output_path
+from dentometry.io.files import digest_of
+from dentometry.review.case import Case, has_result_of
+from dentometry.review.workspace import DROPPED, Workspace
+
+DEEPEST = 8
+LONGEST_PART = 160
+"""In bytes, which leaves room for the outputs' extensions."""
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
+_naming = Lock()
+
+
+def safe_name(given: str) -> Path:
+    """A path that stays within its folder, on any system."""
+    parts = [_UNSAFE.sub("_", part.strip(" .")) for part in re.split(r"[/\\]", given)]
+    kept = [part.encode()[-LONGEST_PART:].decode(errors="ignore") for part in parts if part]
+    return Path(*kept[-DEEPEST:] or ["image"])
+
+
+def keep(workspace: Workspace, received: Path, name: Path) -> Case | None:
+    """Moves the file among the results, under a name of its own. None if it is not an image."""
+    if not is_image_file(received):
+        return None
+    sha256 = digest_of(received)
+    with _naming:
+        for case in workspace.listed():
+            if case.listing.sha256 == sha256:
+                return case
+        for number in count(1):
+            free = name if number == 1 else name.with_stem(f"{name.stem} ({number})")
+            image, result = (
+                workspace.out / DROPPED / free,
+                output_path(workspace.out / free, "json"),
+            )
+            if image.is_file() and digest_of(image) == sha256:
+                break
+            is_used = result.exists() and not has_result_of(result, sha256)
+            if not (image.exists() or is_used or workspace.is_taken(free)):
+                image.parent.mkdir(parents=True, exist_ok=True)
+                received.replace(image)
+                break
+        return workspace.add(free, image)

@@ -1,0 +1,54 @@
+// The bar at the top: the case's state, undo, export and approval.
+
+import { download } from "./api.js";
+import { showComparison } from "./comparison.js";
+import { ask } from "./dialog.js";
+import { $, field, fill, h } from "./dom.js";
+import { showHelp } from "./keyboard.js";
+import { statePill } from "./list.js";
+import { leavePractice, startPractice } from "./practice.js";
+import { casePath, edit, settled, step } from "./session.js";
+import { isLocked, state, update, watch } from "./state.js";
+import { startRuler } from "./tools.js";
+
+function draw() {
+  const { view, practice } = state;
+  fill($("#title"), view.name, view.patient && h("span", null, view.patient));
+  fill($("#state"), practice ? h("span.pill.corrected", null, "Practice") : statePill(view.state));
+  $("#actions").hidden = !view.points;
+  $("#undo").disabled = !view.can_undo || practice;
+  $("#redo").disabled = !view.can_redo || practice;
+  $("#compare").disabled = $("#export").disabled = $("#approve").disabled = practice;
+  $("#practice").hidden = view.kind !== "ceph" || view.is_empty;
+  fill($("#practice"), practice ? "Leave practice" : "Practice");
+  fill($("#approve"), isLocked() ? "Reopen" : "Approve").classList.toggle("primary", !isLocked());
+}
+
+function approve() {
+  update({ tool: null });
+  if (isLocked()) return edit({ op: "reopen" });
+  const name = h("input", { name: "by", required: true, maxlength: 200, value: sessionStorage.approver });
+  return ask("Approve this result", [
+    h("p", null, "You confirm that you have checked its points. Reports will carry your name and the time."),
+    field("Your name", name),
+  ], "Approve", ({ by }) => edit({ op: "approve", by: (sessionStorage.approver = by) }));
+}
+
+$("#export-menu").onclick = async ({ target }) => {
+  const output = target.closest("[data-export]")?.dataset.export;
+  if (!output) return;
+  $("#export-menu").hidePopover();
+  const path = output === "all" ? "measures" : casePath(`export/${output}`);
+  await settled();
+  await download(path);
+};
+$("#toggle-list").onclick = () => document.body.classList.toggle("no-list");
+$("#undo").onclick = () => step("undo");
+$("#redo").onclick = () => step("redo");
+$("#practice").onclick = () => (state.practice ? leavePractice() : startPractice());
+$("#compare").onclick = showComparison;
+$("#approve").onclick = approve;
+$("#ruler").onclick = startRuler;
+$("#help").onclick = showHelp;
+watch(["view", "practice"], draw);
+watch(["saving"], () => fill($("#saved"), state.saving).classList.toggle("failed", state.saving === "Not saved"));

@@ -1,0 +1,77 @@
+// A periapical: its teeth with their sites, its findings, and the patient's summary.
+
+import { button, counted, h, select } from "../dom.js";
+import { iconButton } from "../icons.js";
+import { chooseImages, leaveGroup, showMouth } from "../mouth.js";
+import { choose, edit } from "../session.js";
+import { isLocked, state, update } from "../state.js";
+import { numberChoices, ROOTS, startFinding, startTooth } from "../tools.js";
+import { notes, section, statements, track } from "./parts.js";
+
+/** Teeth are known by their place in the list, so a selection does not outlast such an edit. */
+function rearrange(content) {
+  update({ selected: null });
+  return edit(content);
+}
+
+function site([side, { loss, interval, stage, mm, colour, percent, range, bands }]) {
+  return h("div.site", { "data-site": side },
+    h("span.side", null, side),
+    h("span.number", null, h("b", null, loss), h("small", null, interval)),
+    percent === null ? h("span") : track(bands, percent / 100, range.map((end) => end / 100), colour),
+    h("b", { style: { color: colour } }, stage),
+    h("span.number", null, mm));
+}
+
+function tooth(one, index) {
+  const changeTo = (op, key) => ({ target }) => edit({ op, tooth: index, [key]: Number(target.value) || null });
+  const furcation = { involved: "Furcation involved", "not seen": "No furcation lesion seen" }[one.furcation];
+  return h("div.tooth", { "data-tooth": one.name },
+    h("fieldset.toolrow", { disabled: isLocked() },
+      select(numberChoices(), one.fdi, { id: `fdi-${index}`, class: "fdi", title: "Tooth number", onchange: changeTo("number", "fdi") }),
+      select(ROOTS, one.roots, { id: `roots-${index}`, title: "Roots", onchange: changeTo("roots", "roots") }),
+      h("span.grow.caption", { class: one.furcation === "involved" && "involved" }, furcation),
+      iconButton("swap", "Swap mesial and distal", () => rearrange({ op: "swap", tooth: index })),
+      iconButton("trash", "Delete the tooth", () => rearrange({ op: "delete-tooth", tooth: index }))),
+    Object.entries(one.sites).map(site),
+    one.is_doubled && h("p.warning", null, "Another tooth in this image has this number."));
+}
+
+const finding = ({ name }, index) => h("div.toolrow", null,
+  h("span.grow", null, name),
+  iconButton("trash", "Delete the finding", () => rearrange({ op: "delete-finding", finding: index })));
+
+function patient(view, mouth) {
+  return section(`Patient, from ${counted(mouth.members.length, "image")}`,
+    h("details.summary", { id: "summary" }, h("summary", { title: "Show what each rests on" }, statements(mouth.summary))),
+    h("div.toolrow", null,
+      button("Mouth chart", showMouth),
+      button("Add images…", chooseImages),
+      view.is_grouped && button("Take this one out", leaveGroup)));
+}
+
+export function teethPanel(view) {
+  const numberings = [["fdi", "FDI"], ["universal", "Universal"]];
+  const disabled = isLocked();
+  return [
+    h("div.toolrow", null,
+      button("Add tooth", startTooth, { disabled }),
+      button("Other side", () => edit({ op: "side" }), {
+        disabled: disabled || !view.teeth.length,
+        title: "The image shows the other side of the mouth: renumber all its teeth",
+      }),
+      h("span.grow"),
+      select(numberings, state.numbering, { id: "numbering", title: "Numbering", onchange: ({ target }) => choose({ numbering: target.value }) })),
+    view.teeth.length && h("div.site.head", null,
+      h("span"), h("span.number", null, "Bone loss"), h("span.scale.ends", null, h("span", null, "0"), h("span", null, "100%")),
+      h("span", null, "Stage"), h("span.number", null, "CEJ–bone")),
+    view.teeth.map(tooth),
+    section("Findings", h("fieldset", { disabled },
+      view.findings.map(finding),
+      h("div.toolrow", null,
+        button("Add resorbed ridge", () => startFinding("ARR", "Add a resorbed ridge")),
+        button("Add widened ligament", () => startFinding("PLS", "Add a widened ligament space"))))),
+    state.mouth && patient(view, state.mouth),
+    notes(view.notes),
+  ];
+}
