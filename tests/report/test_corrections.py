@@ -26,7 +26,7 @@ def test_an_untouched_result_has_no_corrections():
     [
         ("option", (30, 20), "5.0 mm"),
         ("option", (0.1, 0), "under 0.1 mm"),
-        (None, (30, 40), "50.0 pixels"),
+        (None, (30, 40), "50 pixels"),
     ],
 )
 def test_a_move_is_in_millimetres_only_with_a_spacing(source, step, distance):

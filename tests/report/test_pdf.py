@@ -80,7 +80,7 @@ def test_each_analysis_has_its_rows_norms_and_sources():
     text = said(result)
     for analysis, norms in result.norms.items():
         assert f"{analysis} Value 95% interval" in text
-        assert all(norm.source.split("; ")[0] in text for norm in norms.values() if norm)
+        assert all(norm.source.split(", via ")[0] in text for norm in norms.values() if norm)
     sna = result.measures["SNA"]
     row = "SNA {:.1f}° {:.1f} to {:.1f} 82 ± 2 customary SD".format(sna.value, *sna.interval)
     assert f"{row} {(sna.value - 82) / 2:+z.1f} SD".replace("-", "−") in text

@@ -121,12 +121,12 @@ def compare(before: Stored, after: Stored, paths: tuple[Path, Path] | None = Non
 
 
 def _identity(stored: Stored) -> Identity:
-    """A result whose radiograph is gone can still be compared, with a warning."""
-    try:
-        _ = stored.image_path
-    except RefusedError:
-        return Identity()
-    return stored.identity
+    """A DICOM image has to be there, for its patient ID. Any other may be gone."""
+    if stored.result.source.sop_instance_uid:
+        return stored.identity
+    with suppress(RefusedError):
+        return stored.identity
+    return Identity()
 
 
 def _films(comparison: Comparison) -> list[Radiograph]:

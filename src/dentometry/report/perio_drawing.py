@@ -61,7 +61,9 @@ def _tooth(tooth: MeasuredTooth, name: str) -> Iterator[Shape]:
             continue
         # Inside its own tooth, a figure cannot be taken for the neighbour's.
         inward = _across(middle - line.mean(axis=0), crownward)
-        yield Label(line.mean(axis=0), text, inward, colour, 17, palette.SHADOW)
+        yield Label(
+            line.mean(axis=0), f"{side[0].upper()} {text}", inward, colour, 17, palette.SHADOW
+        )
 
     furcation = [tooth.landmarks[key].point for key in FURCATION if key in tooth.landmarks]
     if involved and furcation:

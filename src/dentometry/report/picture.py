@@ -37,9 +37,9 @@ def paint(
     to_canvas = Affine.shift(corner) @ Affine.scale(*size / (high - low)) @ Affine.shift(0.5 - low)
     with canvas.within(area):
         for shape in shapes:
-            _shape(canvas, shape.outline() if isinstance(shape, Ellipse) else shape, to_canvas)
+            paint_shape(canvas, shape.outline() if isinstance(shape, Ellipse) else shape, to_canvas)
         for placed in labels.place(shapes, to_canvas, area, label_size):
-            _label(canvas, placed)
+            paint_label(canvas, placed)
 
 
 def part_to_show(result: Result, radiograph: Radiograph, room: Array) -> tuple[Array, Array]:
@@ -55,7 +55,7 @@ def part_to_show(result: Result, radiograph: Radiograph, room: Array) -> tuple[A
     return low, np.minimum(low + extent, size)
 
 
-def _shape(canvas: Canvas, shape: Shape, to_canvas: Affine) -> None:
+def paint_shape(canvas: Canvas, shape: Shape, to_canvas: Affine) -> None:
     if isinstance(shape, Line):
         points = to_canvas(shape.points)
         points = np.vstack([points, points[0]]) if shape.closed else points
@@ -73,7 +73,7 @@ def label_size(label: Label) -> tuple[float, float]:
     return text_width(label.text, label.size, bold=True) + across, label.size + down
 
 
-def _label(canvas: Canvas, placed: labels.Placed) -> None:
+def paint_label(canvas: Canvas, placed: labels.Placed) -> None:
     label, (x0, y0, x1, y1) = placed.label, placed.box
     if placed.leader is not None:
         start, end = placed.leader

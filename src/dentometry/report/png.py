@@ -26,7 +26,7 @@ FOOTER_SIZE = 15
 FOOTER_LEADING = 23
 MOST_WARNING_LINES = 8
 
-_MARK = "Software", "Dentometry overlay"
+_KEYWORD, SOFTWARE = "Software", "Dentometry overlay"
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEAD_BYTES = 256
 
@@ -46,15 +46,18 @@ def render(result: Result, radiograph: Radiograph) -> bytes:
     paint_panel(canvas, (left + pad, MARGIN + pad, right - pad, bottom - MARGIN), result)
     area = MARGIN, MARGIN, left - MARGIN, footer_top - 12
     picture.paint(canvas, area, result, radiograph, draw(result))
+    return encoded(canvas)
 
+
+def encoded(canvas: Canvas, software: str = SOFTWARE) -> bytes:
     info, file = PngInfo(), io.BytesIO()
-    info.add_text(*_MARK)
+    info.add_text(_KEYWORD, software)
     canvas.image.save(file, "PNG", pnginfo=info, compress_level=1)
     return file.getvalue()
 
 
-def is_overlay(path: str | Path) -> bool:
-    """Whether `render` made this file."""
+def is_overlay(path: str | Path, software: str = SOFTWARE) -> bool:
+    """Whether `encoded` made this file, with a mark that starts as `software` does."""
     try:
         if not Path(path).is_file():  # Opening a pipe would wait for ever.
             return False
@@ -62,7 +65,7 @@ def is_overlay(path: str | Path) -> bool:
             head = file.read(_HEAD_BYTES)
     except (OSError, ValueError):
         return False
-    return head.startswith(_SIGNATURE) and b"tEXt" + "\0".join(_MARK).encode() in head
+    return head.startswith(_SIGNATURE) and f"tEXt{_KEYWORD}\0{software}".encode() in head
 
 
 def _footer(canvas: Canvas, result: Result, width: float) -> float:

@@ -24,7 +24,7 @@ def tables(result: Result, title: str) -> RenderableType:
     )
 
 
-def _table(*headers: str, left: tuple[int, ...]) -> Table:
+def plain_table(*headers: str, left: tuple[int, ...]) -> Table:
     columns = (
         Column(header, justify="left" if index in left else "right", overflow="fold")
         for index, header in enumerate(headers)
@@ -35,7 +35,7 @@ def _table(*headers: str, left: tuple[int, ...]) -> Table:
 
 
 def _cephalogram(result: Result) -> list[RenderableType]:
-    table = _table("Measure", "Value", "95% interval", "Norm", "Off by", left=(0, 3))
+    table = plain_table("Measure", "Value", "95% interval", "Norm", "Off by", left=(0, 3))
     notes: dict[str, int] = {}
     analyses = result.norms or {"Measures": dict.fromkeys(result.measures)}
     for analysis, norms in analyses.items():
@@ -80,7 +80,7 @@ def _mark(sds: float | None) -> Text:
 
 
 def _periapical(result: Result) -> list[RenderableType]:
-    table = _table(
+    table = plain_table(
         "Tooth",
         "Site",
         "Bone\nloss",

@@ -88,8 +88,9 @@ def _number(value: float, unit: str, decimals: int | None) -> str:
 def distance(offset: Array, image: ImageInfo) -> str:
     """The length of a vector in the image."""
     size = float(length(offset * (image.spacing_mm or 1)))
-    figure = f"{size:.1f}" if size >= 0.05 else "under 0.1"
-    return f"{figure} {'mm' if image.spacing_mm else 'pixels'}"
+    if image.spacing_mm is None:
+        return counted(round(size), "pixel", "pixels") if size >= 1 else "under 1 pixel"
+    return f"{size:.1f} mm" if size >= 0.05 else "under 0.1 mm"
 
 
 def spacing(image: ImageInfo) -> str:

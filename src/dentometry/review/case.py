@@ -133,19 +133,21 @@ class Case:
             kept.append(before)
 
     def trace_by_hand(self, kind: Kind) -> None:
-        """Also to change the kind of a tracing that has nothing in it yet."""
         with self.lock:
-            if self.listing.refusal:
-                self.radiograph()
-                self._process(lambda radiograph: self.options.blank(radiograph, kind))
-                self.listing = Listing()
-            else:
-                stored, before = self._open_at(self.revision)
-                if not is_empty_tracing(stored.result):
-                    raise UsageError("This image has a result already.")
-                blank = self.options.blank(self.radiograph(), kind)
-                write_if_unchanged(self.path, blank.to_bytes(), before)
+            if not self.listing.refusal:
+                raise ChangedError
+            self.radiograph()
+            self._process(lambda radiograph: self.options.blank(radiograph, kind))
+            self.listing = Listing()
             self.open()
+
+    def give_up_tracing(self, revision: str) -> None:
+        with self.lock:
+            if not is_empty_tracing(self._open_at(revision)[0].result):
+                raise UsageError("This result has points, so it is kept.")
+            self.path.unlink()
+            self.listing, self.revision = Listing(), ""
+            self.prepare()
 
     def rename(self, name: str | None, was: str | None) -> None:
         with self.lock:

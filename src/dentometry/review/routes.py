@@ -53,6 +53,7 @@ def _explain(_request: Request, error: Exception) -> Response:
         detail = f"{mistake['loc'][-1]}: {mistake['msg']}."
     elif isinstance(error, OSError):
         detail = f"Nothing was saved: {error.strerror}. Check the results' folder."
+        return JSONResponse({"detail": detail}, 507)
     return JSONResponse({"detail": printable(detail[:1].upper() + detail[1:])}, 422)
 
 
@@ -154,11 +155,12 @@ def save_edit(
     edit: Annotated[AnyEdit, Body()],
     revision: Revision,
     continues: Annotated[bool, Body()] = False,
+    places_labels: Annotated[bool, Body()] = True,
 ) -> Response:
     with case.lock:
         case.edit(edit, revision, continues)
         workspace.note_edit(case)
-        return show(case, display)
+        return JSONResponse(case_view.opened(case, display, places_labels))
 
 
 @router.post("/cases/{case_id}/step")
@@ -178,6 +180,12 @@ def step(
 @router.post("/cases/{case_id}/trace")
 def trace(case: Chosen, display: Display, kind: Annotated[Kind, Body(embed=True)]) -> Response:
     case.trace_by_hand(kind)
+    return show(case, display)
+
+
+@router.post("/cases/{case_id}/give-up")
+def give_up(case: Chosen, display: Display, revision: Annotated[str, Body(embed=True)]) -> Response:
+    case.give_up_tracing(revision)
     return show(case, display)
 
 

@@ -1,12 +1,10 @@
 """A comparison as a PNG. It holds no file name, since that may be a patient's name."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL.PngImagePlugin import PngInfo
 
 from dentometry.core.geometry import Box
 from dentometry.core.radiograph import Radiograph
@@ -24,7 +22,7 @@ ROW = 27
 COLUMNS = (262, 346, 426, 544)
 """The right edges of a table's figures, from the panel's left."""
 # It starts as an overlay's does, so folder walks pass the file over.
-_SOFTWARE = f"{png._MARK[1]} of a comparison"
+_SOFTWARE = f"{png.SOFTWARE} of a comparison"
 
 
 def render(comparison: Comparison, radiographs: Sequence[Radiograph]) -> bytes:
@@ -40,16 +38,11 @@ def render(comparison: Comparison, radiographs: Sequence[Radiograph]) -> bytes:
     canvas.box((right + MARGIN, MARGIN, WIDTH - MARGIN, bottom), palette.PANEL, 14)
     pad = MARGIN + png.PANEL_PADDING
     _panel(canvas, (right + pad, pad, WIDTH - pad, bottom - MARGIN), comparison)
-
-    info, file = PngInfo(), io.BytesIO()
-    info.add_text(png._MARK[0], _SOFTWARE)
-    canvas.image.save(file, "PNG", pnginfo=info, compress_level=1)
-    return file.getvalue()
+    return png.encoded(canvas, _SOFTWARE)
 
 
 def is_ours(path: Path) -> bool:
-    with path.open("rb") as file:
-        return png.is_overlay(path) and _SOFTWARE.encode() in file.read(256)
+    return png.is_overlay(path, _SOFTWARE)
 
 
 def _card(canvas: Canvas, box: Box, title: str, colour: str = palette.INK) -> Box:
@@ -97,9 +90,9 @@ def _tracings(canvas: Canvas, area: Box, found: list[Figure]) -> None:
 def _paint(canvas: Canvas, area: Box, figure: Figure) -> None:
     to_canvas = figure.fitted(area)
     for shape in figure.shapes:
-        picture._shape(canvas, shape, to_canvas)
+        picture.paint_shape(canvas, shape, to_canvas)
     for placed in labels.place(figure.shapes, to_canvas, area, picture.label_size):
-        picture._label(canvas, placed)
+        picture.paint_label(canvas, placed)
 
 
 def _panel(canvas: Canvas, area: Box, comparison: Comparison) -> None:

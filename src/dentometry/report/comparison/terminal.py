@@ -6,13 +6,13 @@ from rich.text import Text
 from dentometry.report.comparison.changes import Comparison
 from dentometry.report.comparison.notes import WARNING, notes, summary
 from dentometry.report.comparison.tables import tables
-from dentometry.report.table import _table
+from dentometry.report.table import plain_table
 
 
 def render(comparison: Comparison) -> RenderableType:
     parts: list[RenderableType] = []
     for table in tables(comparison):
-        shown = _table(*table.headers, left=(0,))
+        shown = plain_table(*table.headers, left=(0,))
         for row, exceeds in zip(table.rows, table.exceeds, strict=True):
             shown.add_row(*map(Text, row), style="bold yellow" if exceeds else None)
         parts += [Text(table.title, "bold cyan"), shown, Text()]

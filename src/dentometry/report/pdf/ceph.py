@@ -1,5 +1,6 @@
 """The pages of a cephalogram: its tracing, then every analysis against its norms."""
 
+import re
 from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, KeepTogether, Paragraph
@@ -74,7 +75,8 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
     title = text.paragraph(text.for_cell(name), text.style(9.5, text.NAVY, text.BOLD))
     header: list[blocks.Cell] = [title, "Value", "95% interval", "Norm", "Off by", chart.Ticks(SDS)]
     table = blocks.table(header, rows, (117, 47, 69, 149, 37, 89), (1, 2, 4), commands)
-    cited = (part for norm in norms.values() if norm for part in norm.source.split("; "))
+    # The work itself. Where its figures were looked up is for the result file and the manual.
+    cited = (re.split(", via |; SD via ", norm.source)[0] for norm in norms.values() if norm)
     sources = "; ".join(dict.fromkeys(cited))
     credit = text.style(6.5, text.MUTED, leftIndent=6, spaceAfter=8)
     return KeepTogether(

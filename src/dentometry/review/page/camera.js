@@ -5,7 +5,7 @@ import { $ } from "./dom.js";
 const stage = $("#stage");
 const MOST_ZOOM = 16;
 const GLIDE_MS = 160;
-const MARGINS = { left: 56, right: 12, top: 12, bottom: 12 };
+const MARGINS = { left: 56, right: 12, top: 12, bottom: 58 };
 
 let image = { width: 1, height: 1, aspect: 1 };
 /** The image point at the middle of the stage, the zoom, and the turn. */
@@ -83,13 +83,15 @@ export function look(at, isNew) {
   if (isNew) jump(fitting(image.focus, 0));
 }
 
+export const fitTracing = () => glide(fitting(image.focus));
+
 export const fitWhole = () => glide(fitting(whole()));
 
 /** The tracing; or the whole image, if the tracing is fitted already. */
 export function fit() {
   const next = fitting(image.focus);
   const isThere = ["x", "y", "zoom"].every((key) => Math.abs(next[key] - goal[key]) < 1e-6);
-  glide(isThere ? fitting(whole()) : next);
+  return isThere ? fitWhole() : fitTracing();
 }
 
 export const turn = () => jump(fitting(image.focus, (pose.quarters + 1) % 4));
@@ -109,7 +111,7 @@ export function panBy(shift) {
 
 export function bringIntoView(point) {
   const [x, y] = toStage(point);
-  const isClear = x > 70 && x < stage.clientWidth - 20 && y > 20 && y < stage.clientHeight - 20;
+  const isClear = x > 70 && x < stage.clientWidth - 20 && y > 20 && y < stage.clientHeight - 70;
   if (!isClear) glide({ ...goal, x: point[0], y: point[1] });
 }
 

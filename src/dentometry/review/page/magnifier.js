@@ -10,10 +10,12 @@ const magnifier = $("#magnifier");
 const canvas = magnifier.firstElementChild;
 
 export function magnify(point) {
+  const isNew = magnifier.hidden;
   magnifier.hidden = !point || $("#radiograph").hidden;
   if (magnifier.hidden) return;
+  // It opens on the far side, and changes sides only when the point comes near.
   const [x, y] = toStage(point);
-  magnifier.classList.toggle("left", x > $("#stage").clientWidth - SIDE - 60 && y < SIDE + 60);
+  if (isNew || y < SIDE + 50) magnifier.classList.toggle("left", x > $("#stage").clientWidth / 2 + 25);
 
   const { width, height, aspect } = state.view.image;
   const zoom = POWER * camera.zoom * devicePixelRatio;

@@ -5,6 +5,7 @@ import { $, fill, svg } from "./dom.js";
 import { dot, ellipse, label, line } from "./shapes.js";
 import { selectedPoint, state, watch } from "./state.js";
 
+/** A display unit, in pixels of the screen. */
 const UNIT = 0.76;
 /** Zoomed out further than this, labels would cover each other. */
 const LEAST_ZOOM_FOR_LABELS = 0.6;
@@ -44,7 +45,7 @@ function paintDrawing() {
   const ofType = (type) => shapes.filter((shape) => shape.type === type);
   const labels = ofType("label");
   drawing.paint(
-    shapes.map((shape) => (shape.type === "line" ? line(shape, UNIT) : shape.type === "ellipse" && ellipse(shape))),
+    shapes.map((shape) => (shape.type === "line" ? line(shape) : shape.type === "ellipse" && ellipse(shape))),
     [
       ...ofType("dot").map((shape) => [shape.centre, dot(shape)]),
       // A label that comes or goes during a drag has no spot until the point is let go.
@@ -67,8 +68,8 @@ function paintMarks() {
   const lines = [];
   const pins = handles().map((point) => {
     const isNeeded = state.highlighted?.includes(point.point.name);
-    const kind = state.practice ? "own" : isNeeded ? "needed" : "handle";
-    return [point.at, ring(kind, state.practice ? 4.5 : 10, point.label)];
+    const kind = state.practice ? "own" : isNeeded ? "needed" : point.is_edited ? "edited" : "handle";
+    return [point.at, ring(kind, { own: 4.5, edited: 7.5 }[kind] ?? 10, point.label)];
   });
   const point = state.practice ? handles().find(({ id }) => id === state.selected) : selectedPoint();
   const at = state.moving ?? point?.at;

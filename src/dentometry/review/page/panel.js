@@ -5,7 +5,7 @@ import { detailsPanel } from "./panels/details.js";
 import { measuresPanel } from "./panels/measures.js";
 import { pointsPanel } from "./panels/points.js";
 import { practicePanel } from "./panels/practice.js";
-import { refusalPanel, trace } from "./panels/refusal.js";
+import { refusalPanel, stopTracing } from "./panels/refusal.js";
 import { teethPanel } from "./panels/teeth.js";
 import { isLocked, state, update, watch } from "./state.js";
 import { startRuler } from "./tools.js";
@@ -21,11 +21,10 @@ const tabsOf = ({ kind }) => ({
 const notice = (text, ...action) => h("div.notice", null, h("span.grow", null, text), action.length && button(...action));
 
 function notices(view) {
-  const other = view.kind === "ceph" ? "periapical" : "ceph";
-  const measure = isLocked() ? [] : ["Use ruler", startRuler];
+  const setIt = view.kind === "ceph" ? ["Use the ruler", startRuler] : ["Set it", () => update({ tab: "details" })];
   return [
-    view.is_empty && !isLocked() && notice("Nothing is traced yet.", `It is a ${other === "ceph" ? "cephalogram" : other}`, () => trace(other)),
-    state.tab === "measures" && !view.has_spacing && notice("No spacing, so no millimetres.", ...measure),
+    view.is_empty && !isLocked() && notice("Nothing is traced yet.", "Stop tracing", stopTracing),
+    state.tab === "measures" && !view.has_spacing && notice("No spacing, so no millimetres.", ...(isLocked() ? [] : setIt)),
     state.tab === "measures" && view.warnings.map((line) => h("p.warning", null, line)),
   ];
 }

@@ -78,7 +78,8 @@ export async function nudge(direction, pixels) {
   try {
     await change("edit", () => {
       own.next = null;
-      return { edit: move(point, next.to), continues };
+      // A cephalogram's many labels stay where they are.
+      return { edit: move(point, next.to), continues, places_labels: state.view.kind !== "ceph" };
     });
   } finally {
     if (own.next === next) own.next = null;

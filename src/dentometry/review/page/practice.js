@@ -1,7 +1,7 @@
 // Practice: the student places the points unaided, and then sees the model's. Nothing is saved.
 
 import { post } from "./api.js";
-import { fit, fitWhole } from "./camera.js";
+import { fitTracing } from "./camera.js";
 import { $ } from "./dom.js";
 import { casePath } from "./session.js";
 import { state, update } from "./state.js";
@@ -25,7 +25,7 @@ function show(placed, marked = null) {
 export function startPractice() {
   show({});
   update({ tool: null, highlighted: null, selected: practicePoints()[0]?.id });
-  fitWhole();
+  fitTracing();
   $("#stage").focus();
 }
 
@@ -43,5 +43,4 @@ export async function reveal() {
   if (state.practice?.placed !== placed) return;
   update({ selected: null });
   show(placed, marked);
-  fit();
 }

@@ -1,11 +1,10 @@
-// The card on the stage: the selected point's name and definition, or what to click next.
+// The bar under the image: the selected point's name and definition, or what to click next.
 
-import { onMove, toStage } from "./camera.js";
 import { $, button, fill, h } from "./dom.js";
 import { currentPoint, removePoint, resetPoint, selectNextMissing } from "./points.js";
 import { isLocked, state, update, watch } from "./state.js";
 
-const card = $("#prompt");
+const bar = $("#prompt");
 
 const action = (text, act, disabled) => button(text, () => ($("#stage").focus(), act()), { disabled });
 
@@ -31,17 +30,16 @@ function ofPoint(point) {
   ];
 }
 
-function keepClear() {
-  const at = state.moving ?? currentPoint()?.at;
-  card.classList.toggle("top", Boolean(at) && toStage(at)[1] > $("#stage").clientHeight - 130);
+function hint() {
+  if (state.practice) return "Choose a point in the list, or press Tab.";
+  if (isLocked()) return "This result is approved. Click a point to read about it, or reopen the result to change it.";
+  return "Drag a point to move it. Tab goes through the points, the least certain first, and the arrow keys nudge.";
 }
 
 function draw() {
   const point = currentPoint();
-  card.hidden = !(state.tool || point);
-  if (!card.hidden) fill(card, state.tool ? ofTool(state.tool) : ofPoint(point));
-  keepClear();
+  bar.hidden = !state.view?.points;
+  fill(bar, state.tool ? ofTool(state.tool) : point ? ofPoint(point) : h("p", null, hint()));
 }
 
 watch(["view", "selected", "tool", "practice"], draw);
-onMove(keepClear);

@@ -26,7 +26,7 @@ function inTurn(task) {
 
 function show(view) {
   revisions.set(view.id, view.revision);
-  if (view.id === state.view?.id) update({ view });
+  if (view.id === state.view?.id) update({ view: { ...view, label_spots: view.label_spots ?? state.view.label_spots } });
 }
 
 export function openCase(id) {
@@ -63,7 +63,7 @@ export function change(action, body = {}) {
       update({ saving: "Saved" });
     } catch (error) {
       failures += 1;
-      update({ saving: "Not saved", moving: null });
+      update({ saving: error.status === 422 ? "" : "Not saved", moving: null });
       if (error.status === 409) update({ selected: null, tool: null });
       if (error.status) show(await get(casePath("", id)));
       throw error;

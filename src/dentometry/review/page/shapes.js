@@ -5,15 +5,14 @@ import { svg } from "./dom.js";
 const SHADOW = "#05080c";
 const ANCHORS = { left: "start", centre: "middle", right: "end" };
 
-/** `unit` is the size of a display unit. */
-export function line(shape, unit = 1) {
+export function line(shape) {
   return svg(shape.closed ? "polygon" : "polyline", {
     class: "line",
     points: shape.points.join(" "),
     stroke: shape.colour,
-    "stroke-width": shape.width * unit,
+    "stroke-width": shape.width,
     "stroke-opacity": shape.opacity,
-    "stroke-dasharray": shape.dashed && `${6 * unit} ${(4 + shape.width) * unit}`,
+    "stroke-dasharray": shape.dashed && `5 ${4 + shape.width}`,
     fill: shape.colour,
     "fill-opacity": shape.fill_opacity,
   });

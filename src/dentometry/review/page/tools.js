@@ -1,5 +1,6 @@
 // What takes two clicks on the image: the ruler, a new tooth and a new finding.
 
+import { fitWhole } from "./camera.js";
 import { ask, decimal, decimalInput } from "./dialog.js";
 import { $, field, h, select } from "./dom.js";
 import { selectPoint } from "./points.js";
@@ -29,6 +30,7 @@ export async function toolClick(at) {
 
 export function startRuler() {
   const prompts = ["Click a mark on the ruler.", "Click a second mark, as far from the first as you can."];
+  fitWhole();
   start("Set the spacing", prompts, (ends) => ask(
     "Set the spacing",
     field("Distance between the two marks, in mm", decimalInput("mm", { required: true })),

@@ -33,7 +33,8 @@ def listed(case: Case) -> Json:
     }
 
 
-def opened(case: Case, display: Display) -> Json:
+def opened(case: Case, display: Display, places_labels: bool = True) -> Json:
+    """Placing the labels takes as long as all the rest."""
     with case.lock:
         if case.listing.refusal:
             return listed(case) | _refused(case, case.listing.refusal)
@@ -49,7 +50,7 @@ def opened(case: Case, display: Display) -> Json:
             "can_redo": bool(case.redos) and review.state != "approved",
             "image": _image(result.image.width, result.image.height, pixel_shape(result.image)[1])
             | {"key": result.source.sha256, "focus": shapes.focus(result)},
-            "label_spots": shapes.label_spots(drawing, result),
+            "label_spots": shapes.label_spots(drawing, result) if places_labels else None,
             "has_spacing": result.image.spacing_mm is not None,
             "spacing": wording.spacing(result.image),
             "model": wording.model(result),

@@ -33,6 +33,8 @@ def figures(result: Result, analysis: str | None) -> Json:
     notes = [ceph_wording.BISECTED] * ceph_drawing.needs_occlusal_plane(keys)
     if reasons := ceph_wording.why_missing(result, keys):
         notes.insert(0, f"Some measures have no value: {'; '.join(reasons)}.")
+    if None in (result.patient.age, result.patient.sex):
+        notes.append("Some norms depend on age and sex, which you can give under Details.")
     return {
         "analyses": list(result.norms),
         "summary": [asdict(statement) for statement in ceph_wording.summary(result)],

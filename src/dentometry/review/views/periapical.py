@@ -30,11 +30,14 @@ def figures(result: Result) -> Json:
             for index, tooth in enumerate(result.teeth)
         ],
         "findings": [
-            {"kind": finding.kind, "name": FINDINGS[finding.kind], "source": finding.source}
-            for finding in result.findings
+            {"kind": finding.kind, "name": FINDINGS[finding.kind]} for finding in result.findings
         ],
         "numbers": [[fdi, number_in(result.numbering, fdi)] for fdi in FDI_NUMBERS],
-        "notes": [perio_wording.unmeasured(result), *perio_wording.notes(result)],
+        "notes": [
+            perio_wording.unmeasured(result),
+            *perio_wording.findings(result),
+            *perio_wording.notes(result),
+        ],
     }
 
 

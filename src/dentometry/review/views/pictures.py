@@ -13,7 +13,7 @@ from dentometry.models.bundle import BUNDLED_NAMES, open_bundle
 from dentometry.models.observation import ScoreMaps
 from dentometry.models.picture import Image, reduction
 
-LONGEST_SIDE = 6000
+LONGEST_SIDE = 4096
 """Graphics cards take no larger textures smoothly. Points keep the image's own pixels."""
 SCORE_MAP_SIDE = 1600
 

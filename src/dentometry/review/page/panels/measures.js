@@ -23,8 +23,9 @@ function row(measure) {
       h("b", { style: { color: severity ? COLOURS[severity] : "" } }, measure.value),
       h("small", null, measure.interval)),
     h("span.norm", { title: [measure.norm_note, measure.norm_source].filter(Boolean).join("\n") },
-      measure.norm, h("small", null, measure.norm_note)),
-    sds !== null && track(bands, share(sds), measure.interval_sds.map(share), COLOURS[severity]));
+      measure.norm,
+      sds !== null && track(bands, share(sds), measure.interval_sds.map(share), COLOURS[severity]),
+      h("small", null, measure.norm_note)));
 }
 
 export function measuresPanel({ analyses, summary, sections, notes: lines }) {
@@ -34,8 +35,8 @@ export function measuresPanel({ analyses, summary, sections, notes: lines }) {
     h("details.summary", { id: "summary" }, h("summary", { title: "Show what each rests on" }, statements(summary))),
     h("label.toolrow", null, "Analysis", select(choices, state.analysis, { id: "analysis", class: "grow", onchange })),
     h("div.measure.head", null,
-      h("span"), h("span.number", null, "Value, 95%"), h("span", null, "Norm"),
-      h("span.scale", null, ["−2 SD", "+2 SD"].map((text) => h("span", null, text)))),
+      h("span"), h("span.number", null, "Value, 95%"),
+      h("span.norm", null, "Norm", h("span.scale", null, ["−2 SD", "+2 SD"].map((text) => h("span", null, text))))),
     sections.map(({ title, rows }) => [sections.length > 1 && h("h3", null, title), rows.map(row)]),
     notes(lines),
   ];

@@ -7,10 +7,15 @@ import { state, update } from "../state.js";
 import { startTooth } from "../tools.js";
 import { section } from "./parts.js";
 
-export async function trace(kind) {
+async function trace(kind) {
   await change("trace", { kind });
   update({ tab: kind === "ceph" ? "points" : "measures" });
   return kind === "ceph" ? selectPoint(state.view.points[0]) : startTooth();
+}
+
+export function stopTracing() {
+  update({ selected: null, tool: null });
+  return change("give-up");
 }
 
 export const refusalPanel = ({ refusal, image }) => [
