@@ -28,7 +28,8 @@ def until(condition, seconds=60):
 
 def spot(page, label):
     """Where a point is on the screen."""
-    box = page.locator(f'[data-point="{label}"]').bounding_box()
+    find = "selector => document.querySelector(selector)?.getBoundingClientRect()"
+    box = until(lambda: page.evaluate(find, f'[data-point="{label}"]'))
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 

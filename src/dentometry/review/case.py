@@ -87,7 +87,7 @@ class Case:
             if self.listing.refusal:
                 raise RefusedError(self.listing.refusal)
             content = content_of(self.path)
-            stored = Stored(measured(parse(content, self.path)), self.path)
+            stored = Stored(_measured(content, self.path), self.path)
             sha256 = stored.result.source.sha256
             if self.image and sha256 == (self.listing.sha256 or digest_of(self.image)):
                 stored.image_path = self.image
@@ -127,7 +127,7 @@ class Case:
             taken, kept = (self.undos, self.redos)[:: 1 if direction == "undo" else -1]
             if not taken or stored.result.review.state == "approved":
                 raise UsageError(f"There is nothing to {direction}.")
-            stored.result = measured(parse(taken[-1], self.path))
+            stored.result = _measured(taken[-1], self.path)
             self._save(stored, taken[-1], before)
             taken.pop()
             kept.append(before)
@@ -210,6 +210,11 @@ def is_empty_tracing(result: Result) -> bool:
 
 def _short_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
+
+
+@lru_cache(maxsize=4)
+def _measured(content: bytes, path: Path) -> Result:
+    return measured(parse(content, path))
 
 
 @lru_cache(maxsize=2)

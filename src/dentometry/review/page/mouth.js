@@ -14,7 +14,8 @@ const MOST_CHOICES = 200;
 async function fetchMouth() {
   const { id } = state.view;
   const mouth = await get(casePath("mouth"));
-  if (state.view.id === id) update({ mouth });
+  // Drawing the panel anew for nothing would close a list that the user has open.
+  if (state.view.id === id && JSON.stringify(mouth) !== JSON.stringify(state.mouth)) update({ mouth });
 }
 
 export async function showMouth() {

@@ -1,0 +1,221 @@
+import csv
+import io
+import json
+import os
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+from zipfile import ZipFile
+
+import cv2
+import numpy as np
+import pydicom
+import pytest
+from dicom_files import write_dicom
+from PIL import Image
+from reviewing import until
+from typer.testing import CliRunner
+
+import dentometry
+from dentometry.batch.outputs import process
+from dentometry.cli.main import app
+from dentometry.samples import SAMPLES
+
+OUT = Path("dentometry-results")
+CEPH = OUT / "ceph.dcm.json"
+
+
+def analyze(*arguments):
+    assert CliRunner().invoke(app, ["analyze", *arguments]).exit_code == 0
+
+
+def move(review, view, x=640):
+    return review.edit(view, op="move", point={"name": "A"}, to=[x, 540])
+
+
+def drop(review, name, content):
+    return review.call("PUT", f"cases?name={quote(name)}", content)[1]["id"]
+
+
+def as_png(kind):
+    return cv2.imencode(".png", dentometry.read(SAMPLES[kind]).pixels)[1].tobytes()
+
+
+def test_only_the_token_with_the_right_host_and_origin_gets_in(start):
+    review = start("scans")
+    root = review.address.path
+    assert review.address.hostname == "127.0.0.1"
+    for path in ("", "main.js", "api/cases"):
+        assert review.request("GET", root + path)[0] == 200
+        for wrong in ("/", f"{root[:-2]}/", f"/x{root}"):
+            assert review.request("GET", wrong + path)[0] == 403
+        assert review.request("GET", root + path, Host="clinic.example")[0] == 403
+        for origin in ("null", "http://clinic.example", "http://127.0.0.1:1"):
+            assert review.request("GET", root + path, Origin=origin)[0] == 403
+    for path in ("../routes.py", "%2e%2e/routes.py", "fonts/../png.py", "api/cases/..%2f..%2fx"):
+        assert review.request("GET", root + path)[0] == 404
+    assert "default-src 'self'" in review.request("GET", root)[1]["content-security-policy"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for a browser is a script")
+def test_the_browser_is_opened_with_an_address_that_works_once(start, tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text(f"#!{sys.executable}\nimport sys\nopen('asked', 'w').write(sys.argv[1])\n")
+    browser.chmod(0o700)
+    review = start(browser=True, env=os.environ | {"BROWSER": str(browser)})
+    asked = until(lambda: Path("asked").exists() and Path("asked").read_text())
+    assert review.address.path.strip("/") not in asked
+    assert review.request("GET", urlsplit(asked).path)[1]["location"] == review.address.path
+    assert review.request("GET", urlsplit(asked).path)[0] == 403
+
+
+def test_the_list_has_refusals_then_the_least_certain_then_the_approved(start, scans):
+    Image.new("L", (400, 400)).save(scans / "blank.png")
+    pixels = dentometry.read(SAMPLES["ceph"]).pixels
+    Image.fromarray(cv2.GaussianBlur(pixels, (0, 0), 5)).save(scans / "z-blurred.png")
+    (scans / "notes.txt").write_text("not an image")
+    review = start("scans")
+    review.edit(review.open("periapical.dcm"), op="approve", by="Dr Ng")
+    move(review, review.open("ceph.dcm"))
+    assert [(name, case["state"]) for name, case in review.cases().items()] == [
+        ("blank.png", "refused"),
+        ("z-blurred.png", "new"),
+        ("ceph.dcm", "corrected"),
+        ("periapical.dcm", "approved"),
+    ]
+
+
+def test_a_correction_outlives_a_kill_and_a_later_analysis(start):
+    review = start("scans")
+    assert move(review, review.open("ceph.dcm"))[0] == 200
+    review.process.kill()
+    saved = CEPH.read_bytes()
+    analyze("scans", "--spacing", "0.21", "--format", "json")
+    assert CEPH.read_bytes() == saved
+    for arguments in ((), ("scans", "--spacing", "0.21"), (CEPH,), (".",)):
+        again = start(*arguments)
+        [name] = (name for name in again.cases() if name.endswith("ceph.dcm"))
+        assert [640, 540] in [point["at"] for point in again.open(name)["points"]]
+
+
+def test_a_correction_made_during_an_analysis_is_kept(start):
+    review = start("scans")
+    view = review.open("ceph.dcm")
+
+    def slowly(radiograph):
+        move(review, view)
+        return dentometry.analyze(radiograph, spacing=0.21)
+
+    outcome = process(Path("scans/ceph.dcm"), OUT / "ceph.dcm", ["json"], slowly)
+    assert outcome.stored.result.landmarks["A"].x == dentometry.load(CEPH).landmarks["A"].x == 640
+
+
+def test_of_edits_to_one_revision_one_wins_even_across_servers(start):
+    first = start("scans")
+    view = first.open("ceph.dcm")
+    second = start()
+    second.cases()
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda n: move((first, second)[n % 2], view, 600 + n)[0], range(8))
+    statuses = list(answers)
+    assert sorted(statuses) == [200] + [409] * 7
+    assert dentometry.load(CEPH).landmarks["A"].x == 600 + statuses.index(200)
+
+
+def test_undoing_everything_gives_the_very_file_back(start):
+    review = start("scans")
+    view, original = review.open("ceph.dcm"), CEPH.read_bytes()
+    view, corrected = move(review, view)[1], CEPH.read_bytes()
+    for direction, content in (("undo", original), ("redo", corrected)):
+        body = {"direction": direction, "revision": view["revision"]}
+        view = review.call("POST", f"cases/{view['id']}/step", body)[1]
+        assert CEPH.read_bytes() == content
+
+
+def test_the_overlay_and_the_table_of_an_earlier_run_follow_a_correction(start):
+    analyze("scans")
+    overlay = (OUT / "ceph.dcm.png").read_bytes()
+    review = start()
+    move(review, review.open("ceph.dcm"))
+    status, everything = review.call("POST", "measures")
+    until(lambda: (OUT / "ceph.dcm.png").read_bytes() != overlay)
+    assert (status, (OUT / "measures.csv").read_bytes()) == (200, everything)
+    rows = csv.DictReader(io.StringIO(everything.decode("utf-8-sig")))
+    anb = next(float(row["value"]) for row in rows if row["measure"] == "ANB")
+    assert anb == round(dentometry.load(CEPH).measures["ANB"].value, 3)
+
+
+def test_a_dropped_file_stays_in_the_results_folder_and_replaces_nothing(start, tmp_path):
+    review = start()
+    ceph = drop(review, "../../x/../scan.png", as_png("ceph"))
+    assert drop(review, "again.png", b"plain text") != ceph
+    assert drop(review, "notes.txt", b"plain text") is None
+    assert drop(review, "x\\scan.png", as_png("periapical")) != ceph
+    kinds = {name: case["kind"] for name, case in review.cases().items()}
+    assert kinds == {"x/scan.png": "ceph", "x/scan (2).png": "periapical", "again.png": None}
+    assert drop(review, "other name.png", as_png("ceph")) == ceph
+    assert sorted(path.name for path in tmp_path.iterdir()) == [OUT.name, "scans"]
+    assert start().cases().keys() == kinds.keys()
+    too_long = {"content-length": str(10**9)}
+    assert review.request("PUT", f"{review.address.path}api/cases?name=a", **too_long)[0] == 422
+
+
+def test_a_typed_name_reaches_the_dicom_report_and_no_other_file(start, scans):
+    (scans / "scan.png").write_bytes(as_png("ceph"))
+    review = start("scans/scan.png")
+    case = f"cases/{review.open('scan.png')['id']}"
+    assert review.call("POST", f"{case}/name", {"name": "Ζωή Lovelace"})[0] == 200
+    assert review.call("POST", f"{case}/name", {"name": "From a stale tab"})[0] == 409
+    for output in ("png", "csv"):
+        assert b"Lovelace" not in review.call("POST", f"{case}/export/{output}")[1]
+    holders = [path.name for path in OUT.iterdir() if b"Lovelace" in path.read_bytes()]
+    assert holders == ["scan.png.patient.json"]
+    with ZipFile(io.BytesIO(review.call("POST", f"{case}/export/sr")[1])) as archive:
+        names = [pydicom.dcmread(archive.open(name)).PatientName for name in archive.namelist()]
+    assert names == ["Ζωή Lovelace^"] * 2
+
+
+def test_a_patient_is_an_id_or_a_group_and_never_a_folder(start, scans):
+    pixels = dentometry.read(SAMPLES["periapical"]).pixels
+    for name, image, patient in (
+        ("a", pixels, "1"),
+        ("b", pixels[:, ::-1], "1"),
+        ("c", pixels, "2"),
+    ):
+        write_dicom(scans / name, np.ascontiguousarray(image), PatientID=patient)
+    review = start("scans")
+    ids = {name: case["id"] for name, case in review.cases().items()}
+
+    def members(name):
+        found = review.call("GET", f"cases/{ids[name]}/mouth")[1]["members"]
+        return {other for other in ids if ids[other] in found}
+
+    assert (members("a"), members("periapical.dcm")) == ({"a", "b"}, {"periapical.dcm"})
+    assert review.call("POST", "group", {"ids": [ids["a"], ids["periapical.dcm"]]})[0] == 200
+    assert members("b") == {"a", "b", "periapical.dcm"}
+    assert review.call("POST", "group", {"ids": [ids["c"], ids["periapical.dcm"]]})[0] == 422
+    assert review.call("GET", f"cases/{ids['a']}/since/{ids['c']}")[0] == 422
+
+
+def test_a_result_never_lies_over_another_image(start):
+    analyze("scans", "--format", "json")
+    shutil.copy(SAMPLES["periapical"], "scans/ceph.dcm")
+    view = start(CEPH).open("ceph.dcm")
+    assert (view["state"], view["image"]) == ("refused", None)
+    assert "gone or has changed" in view["refusal"]
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_the_score_map_peaks_at_the_points_however_the_image_is_turned(start, scans, kind):
+    Image.fromarray(np.rot90(dentometry.read(SAMPLES[kind]).pixels)).save(scans / "turned.png")
+    review = start("scans/turned.png")
+    view = review.open("turned.png")
+    picture = review.call("GET", f"cases/{view['id']}/score-map")[1]
+    opacity = np.asarray(Image.open(io.BytesIO(picture)))[..., 3]
+    places = np.array([point["at"] for point in view["points"] if point["at"]])
+    x, y = (places * opacity.shape[1] / view["image"]["width"]).round().astype(int).T
+    assert np.median(opacity[y, x]) > 180
+    assert (opacity > 100).mean() < 0.08
+    assert json.loads((OUT / "turned.png.json").read_text())["review"]["state"] == "new"
