@@ -68,3 +68,8 @@ def test_an_image_counts_once_by_its_reviewed_result():
         mouth = mouth_of((result, Identity(taken=YOUNG)) for result in order)
         assert (list(mouth.placed), mouth.films) == ([11, 12, 37], 3)
         assert (mouth.worst.age, mouth.dates) == (50, (YOUNG,))
+
+
+def test_one_id_under_wholly_different_names_is_two_patients():
+    ann, married, bob = (Identity(name, "1") for name in ("Ann Alpha", "ANN Gamma", "Bob Beta"))
+    assert (patients(ann, married), patients(ann, bob, ann)) == ([[0, 1]], [[0, 2], [1]])

@@ -135,3 +135,14 @@ def test_results_of_every_released_format_can_be_reported():
     stored = Path(__file__).parents[1] / "io/stored"
     assert "2 written" in run("report", stored, "--format", "csv", "--out", OUT).stdout
     assert '"ANB"' in (OUT / "measures.csv").read_text()
+
+
+def test_one_patients_report_never_replaces_anothers():
+    run("analyze", "scan.dcm", "--out", "a", "--format", "json")
+    Path("other").mkdir()
+    shutil.copy(SAMPLES["periapical"], "other/scan.dcm")
+    run("analyze", "other", "--out", "b", "--format", "json")
+    for folder in "abb":
+        run("report", folder, "--out", OUT)
+    assert sorted(path.name for path in OUT.iterdir()) == ["scan.dcm.earlier-1.pdf", "scan.dcm.pdf"]
+    assert "another image's result" in run("report", "b", "--out", "a").stderr

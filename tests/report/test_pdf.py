@@ -224,16 +224,17 @@ def test_reports_made_at_once_do_not_mix():
 
 def test_only_an_unchanged_report_is_ours(tmp_path):
     result, path = periapical(), tmp_path / "scan.pdf"
-    assert not pdf.is_ours(path)
-    assert not pdf.is_ours(tmp_path)
+    assert not pdf.is_ours(path, None)
+    assert not pdf.is_ours(tmp_path, None)
     report = pdf.render(result, film(result), NOBODY)
     path.write_bytes(report)
-    assert pdf.is_ours(path)
+    assert pdf.is_ours(path, None)
+    assert not pdf.is_ours(path, "another image")
     for content in (b"", report[:-200], report + b"trailer\n<<>>\nstartxref\n9\n%%EOF\n"):
         path.write_bytes(content)
-        assert not pdf.is_ours(path)
+        assert not pdf.is_ours(path, None)
     Image.new("L", (9, 9)).save(path, title="Dentometry report")
-    assert not pdf.is_ours(path)
+    assert not pdf.is_ours(path, None)
     if hasattr(os, "mkfifo"):
         os.mkfifo(tmp_path / "pipe.pdf")
-        assert not pdf.is_ours(tmp_path / "pipe.pdf")
+        assert not pdf.is_ours(tmp_path / "pipe.pdf", None)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
 import dentometry
+from dentometry.analysis.measuring import measured
 from dentometry.analysis.pipeline import blank
 from dentometry.ceph.measures import values
 from dentometry.core.errors import UsageError
@@ -179,3 +181,11 @@ def test_any_run_of_edits_can_be_saved_opened_and_shown(result, data):
         result = edited(result, **data.draw(st.sampled_from(choices)))
     assert parse(result.to_bytes(), "file") == result
     assert len(previewed(result, Display())["points"]) == len(list(points_of(result)))
+
+
+@pytest.mark.parametrize("result", [CEPH, PERIAPICAL])
+def test_an_approval_survives_saving_and_not_an_edit_of_the_file(result):
+    stored = edited(result, "approve", by="Dr Ng").to_dict()
+    assert measured(parse(json.dumps(stored).encode(), "file")).review.state == "approved"
+    next(iter(stored.get("teeth", [stored])[0]["landmarks"].values()))["x"] += 9
+    assert measured(parse(json.dumps(stored).encode(), "file")).review.state == "corrected"

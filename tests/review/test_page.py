@@ -138,6 +138,7 @@ def test_the_keyboard_alone_corrects_and_takes_back(start, visit):
         (["Control+z"], [0, 0]),
         (["Control+y"], [7, -10]),
         (["Delete"], None),
+        (["Control+z"], [7, -10]),
         (["r"], [0, 0]),
     ):
         for key in keys:
@@ -301,3 +302,48 @@ def test_two_cases_are_compared_with_their_corrections(start, visit, scans):
     with page.expect_download() as download:
         page.get_by_role("button", name="PDF").click()
     assert Path(download.value.path()).read_bytes().startswith(b"%PDF-")
+
+
+def test_quick_keys_reach_the_right_point_and_a_refusal_is_shown(start, visit):
+    page = visit(start("scans/ceph.dcm"))
+    before = saved().landmarks
+    for key in ["Tab", "ArrowRight"] * 4:
+        page.keyboard.press(key)
+    take(page, "Prn", 30, 0)
+    page.mouse.up()
+    page.keyboard.press("Control+z")
+    expect(page.locator("#redo")).to_be_enabled()
+    shifts = [
+        (point.point - before[name].point).round(6) for name, point in saved().landmarks.items()
+    ]
+    assert [shift.tolist() for shift in shifts if shift.any()] == [[1, 0]] * 4
+
+    page.click("#tab-details")
+    page.fill("#spacing", "5")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_contain_text("S–N")
+
+
+def test_what_was_begun_on_one_case_never_lands_on_the_next(start, visit):
+    page = visit(start("scans"))
+    first = page.locator("#title").inner_text()
+    other = page.locator(".case[aria-current=false]")
+    page.click("#tab-details")
+    page.fill("#name", "Ann")
+    other.dispatch_event("click")
+    expect(page.locator(".case", has_text=first)).to_contain_text("Ann")
+    assert [path.name for path in OUT.glob("*.patient.json")] == [f"{first}.patient.json"]
+    page.click("#approve")
+    other.dispatch_event("click")
+    expect(page.locator("dialog")).to_have_count(0)
+
+
+def test_a_turned_cephalogram_is_shown_upright_and_nudged_as_it_is_seen(start, visit, scans):
+    Image.fromarray(np.rot90(dentometry.read(SAMPLES["ceph"]).pixels)).save(scans / "turned.png")
+    page = visit(start("scans/turned.png"))
+    x, y = spot(page, "Prn")
+    assert spot(page, "Me")[1] > y + 100 > spot(page, "N")[1] + 200
+    page.mouse.click(x, y)
+    page.keyboard.press("Shift+ArrowDown")
+    done(page)
+    assert spot(page, "Prn") == pytest.approx((x, y + 9), abs=2.5)

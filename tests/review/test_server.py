@@ -108,7 +108,7 @@ def test_a_correction_made_during_an_analysis_is_kept(start):
         move(review, view)
         return dentometry.analyze(radiograph, spacing=0.21)
 
-    outcome = process(Path("scans/ceph.dcm"), OUT / "ceph.dcm", ["json"], slowly)
+    outcome = process(Path("scans/ceph.dcm"), OUT, Path("ceph.dcm"), ["json"], slowly)
     assert outcome.stored.result.landmarks["A"].x == dentometry.load(CEPH).landmarks["A"].x == 640
 
 
@@ -141,7 +141,8 @@ def test_the_overlay_and_the_table_of_an_earlier_run_follow_a_correction(start):
     move(review, review.open("ceph.dcm"))
     status, everything = review.call("POST", "measures")
     until(lambda: (OUT / "ceph.dcm.png").read_bytes() != overlay)
-    assert (status, (OUT / "measures.csv").read_bytes()) == (200, everything)
+    assert status == 200
+    until(lambda: (OUT / "measures.csv").read_bytes() == everything)
     rows = csv.DictReader(io.StringIO(everything.decode("utf-8-sig")))
     anb = next(float(row["value"]) for row in rows if row["measure"] == "ANB")
     assert anb == round(dentometry.load(CEPH).measures["ANB"].value, 3)
@@ -165,9 +166,10 @@ def test_a_dropped_file_stays_in_the_results_folder_and_replaces_nothing(start, 
 def test_a_typed_name_reaches_the_dicom_report_and_no_other_file(start, scans):
     (scans / "scan.png").write_bytes(as_png("ceph"))
     review = start("scans/scan.png")
-    case = f"cases/{review.open('scan.png')['id']}"
-    assert review.call("POST", f"{case}/name", {"name": "Ζωή Lovelace"})[0] == 200
-    assert review.call("POST", f"{case}/name", {"name": "From a stale tab"})[0] == 409
+    view = review.open("scan.png")
+    case, seen = f"cases/{view['id']}", {"revision": view["revision"]}
+    assert review.call("POST", f"{case}/name", seen | {"name": "Ζωή Lovelace"})[0] == 200
+    assert review.call("POST", f"{case}/name", seen | {"name": "From a stale tab"})[0] == 409
     for output in ("png", "csv"):
         assert b"Lovelace" not in review.call("POST", f"{case}/export/{output}")[1]
     holders = [path.name for path in OUT.iterdir() if b"Lovelace" in path.read_bytes()]
@@ -219,3 +221,82 @@ def test_the_score_map_peaks_at_the_points_however_the_image_is_turned(start, sc
     assert np.median(opacity[y, x]) > 180
     assert (opacity > 100).mean() < 0.08
     assert json.loads((OUT / "turned.png.json").read_text())["review"]["state"] == "new"
+
+
+def other_patient(folder, name, kind="ceph", **tags):
+    Path(folder).mkdir(exist_ok=True)
+    pixels = np.ascontiguousarray(dentometry.read(SAMPLES[kind]).pixels[:, ::-1])
+    return write_dicom(Path(folder, name), pixels, **tags)
+
+
+def corrected_cases(review):
+    return [name for name, case in review.cases().items() if case["state"] == "corrected"]
+
+
+def test_a_correction_is_found_again_after_another_image_took_its_name(start):
+    review = start("scans/ceph.dcm")
+    view = move(review, review.open("ceph.dcm"))[1]
+    other_patient("b", "ceph.dcm")
+    analyze("b")
+    name = {"name": "Ann", "revision": view["revision"]}
+    assert review.call("POST", f"cases/{view['id']}/name", name)[0] == 409
+    assert corrected_cases(start("scans")) == ["ceph.dcm"]
+    assert corrected_cases(start()) == ["ceph.dcm.earlier-1"]
+    assert not dentometry.load(CEPH).has_clinicians_work
+    analyze("scans/ceph.dcm")
+    assert dentometry.load(CEPH).landmarks["A"].x == 640
+
+
+def test_a_correction_is_found_however_the_image_is_reached(start):
+    review = start(".")
+    move(review, review.open("scans/ceph.dcm"))
+    assert corrected_cases(start("scans")) == ["ceph.dcm"]
+    analyze("scans/ceph.dcm", "--format", "json,csv")
+    anb = dentometry.load(OUT / "scans/ceph.dcm.json").measures["ANB"].value
+    assert f'"ANB",{round(anb, 3)},' in (OUT / "measures.csv").read_text()
+    assert dentometry.load(CEPH).landmarks["A"].x == 640
+
+
+def test_an_image_is_listed_though_an_open_result_has_its_name(start):
+    analyze("scans")
+    other_patient("b", "ceph.dcm")
+    Path("scans/periapical.dcm").rename("b/periapical.dcm")
+    states = {name: case["state"] for name, case in start(OUT, "b").cases().items()}
+    assert states == dict.fromkeys(["ceph.dcm", "ceph (2).dcm", "periapical.dcm"], "new")
+
+
+def test_a_film_that_another_run_replaced_leaves_the_mouth(start):
+    for folder, name, patient in (("a", "IM1", "A"), ("a", "IM2", "A"), ("b", "IM2", "B")):
+        other_patient(folder, name, "periapical", PatientID=patient)
+    review = start("a")
+    case = review.cases()["IM1"]["id"]
+    analyze("b")
+    summary = review.call("GET", f"cases/{case}/mouth")[1]["summary"]
+    assert "in 1 film" in str(summary)
+
+
+def test_a_result_with_a_slip_in_it_is_refused_and_kept(start):
+    analyze("scans", "--age", "9")
+    path = OUT / "periapical.dcm.json"
+    path.write_text(spoilt := path.read_text().replace('"roots": 2', '"roots": 4'))
+    review = start("scans", "--spacing", "0.21")
+    assert "1 to 3 roots" in review.open("periapical.dcm")["refusal"]
+    assert path.read_text() == spoilt
+    again = dentometry.load(CEPH)
+    assert (again.image.spacing_mm, again.patient.age) == ((0.21, 0.21), 9)
+
+
+def test_a_table_that_a_kill_left_behind_catches_up_even_if_it_was_saved_again(start):
+    analyze("scans", "--format", "json,csv")
+    table = OUT / "measures.csv"
+    table.write_bytes(table.read_bytes().replace(b'"', b""))
+    review = start()
+    move(review, review.open("ceph.dcm"))
+    review.process.kill()
+    start()
+    until(
+        lambda: (
+            f'"ANB",{round(dentometry.load(CEPH).measures["ANB"].value, 3)},' in table.read_text()
+        )
+    )
+    assert table.read_text().count("ANB") == 1

@@ -40,8 +40,10 @@ def measured(result: Result) -> Result:
             "teeth": measured_teeth(teeth, scale, model.interval_scales, model.bone_level_sd_mm),
             "findings": [_with_sized(finding, scale) for finding in result.findings],
         }
-    if result.review.state == "new" and result.has_clinicians_work:
-        update["review"] = result.review.model_copy(update={"state": "corrected"})
+    review = result.review
+    is_altered = review.approved_digest is not None and review.approved_digest != result.digest()
+    if is_altered or (review.state == "new" and result.has_clinicians_work):
+        update["review"] = review.as_corrected()
     return result.model_copy(update=update)
 
 

@@ -62,9 +62,7 @@ def analyze(
     return measured(found.model_copy(update={"teeth": list(observation.teeth)}))
 
 
-def blank(
-    radiograph: Radiograph, kind: Kind, *, spacing: float | None, norms: Path | None
-) -> Result:
+def blank(radiograph: Radiograph, kind: Kind, spacing: float | None, norms: Path | None) -> Result:
     """A result with no points yet, for a clinician to trace an image that the models refuse."""
     radiograph = _with_given(spacing, radiograph)
     patient = Patient(age=radiograph.age, sex=radiograph.sex)

@@ -12,14 +12,13 @@ from dentometry.analysis.measuring import measured
 from dentometry.analysis.observing import KIND_NAMES
 from dentometry.analysis.spacing import OBJECTION
 from dentometry.batch.inputs import gather
-from dentometry.batch.patients import are_different
+from dentometry.batch.patients import are_different, names_differ
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph, Spacing
 from dentometry.io.files import write_atomically
 from dentometry.io.identity import Identity
 from dentometry.io.reader import is_radiograph_file, read
-from dentometry.io.result import Review
 from dentometry.report.comparison import changes, data, image
 from dentometry.report.comparison.doubts import doubts
 from dentometry.report.comparison.notes import left_out
@@ -74,7 +73,7 @@ def _give_spacing(stored: Stored, spacing: float, path: Path) -> None:
     info, review = stored.result.image, stored.result.review
     given = Spacing(spacing, spacing * info.aspect, "option")
     if review.state == "approved" and info.spacing_mm != (given.x, given.y):
-        review = Review(state="corrected", changes=review.changes)  # Nobody approved these lengths.
+        review = review.as_corrected()  # Nobody approved these lengths.
     info = info.model_copy(update={"spacings_to_check": (given,)})
     stored.result = measured(stored.result.model_copy(update={"image": info, "review": review}))
     if stored.result.image.spacing_mm is None:
@@ -116,6 +115,8 @@ def compare(before: Stored, after: Stored, paths: tuple[Path, Path] | None = Non
                 f"{both}: no tooth could be paired: {left_out(found) or 'none was found'}. If they "
                 "show the same teeth, correct and approve both in `dentometry review`."
             )
+    if names_differ(*identities):
+        found.warnings.append("The patient's name is not the same in the two images.")
     found.warnings.extend(doubts(found, *identities))
     return Comparison(**vars(found), stored=(before, after), paths=paths)
 

@@ -1,12 +1,14 @@
 """Writes the overlay, the PDF, the DICOM report and the table of measures from results."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dentometry.batch.outputs import check_spares_images, output_path, set_aside
+from dentometry.batch.outputs import check_spares_images, output_path, set_aside, versions_of
 from dentometry.batch.patients import by_patient, mouth_of
 from dentometry.batch.stored import Stored
+from dentometry.core.errors import RefusedError
 from dentometry.io import measures_csv
 from dentometry.io.files import read_if_there, write_atomically
 from dentometry.perio.mouth import Mouth
@@ -15,12 +17,31 @@ from dentometry.report import png
 MEASURES = "measures.csv"
 
 
+@dataclass(frozen=True)
+class _Tabled:
+    name: str
+    path: Path
+    stamp: int | None
+    rows: list[measures_csv.Row]
+
+    def current_rows(self) -> list[measures_csv.Row]:
+        """During a long run, a clinician may already have corrected the first results."""
+        if _stamp(self.path) not in (None, self.stamp):
+            with suppress(RefusedError):
+                return measures_csv.rows(self.name, Stored.open(self.path).result)
+        return self.rows
+
+
+def _stamp(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
 @dataclass
 class Exports:
     """The outputs of one run. Those that span several images wait for its end."""
 
     formats: Collection[str]
-    _rows: list[measures_csv.Row] = field(default_factory=list)
+    _tabled: list[_Tabled] = field(default_factory=list)
     _periapicals: dict[Path, Stored] = field(default_factory=dict)
 
     def add(self, stored: Stored, stem: Path, name: Path) -> None:
@@ -33,7 +54,8 @@ class Exports:
         elif "pdf" in self.formats:
             self._periapicals[stem] = stored.without_pixels()
         if "csv" in self.formats:
-            self._rows += measures_csv.rows(name.as_posix(), stored.result)
+            rows = measures_csv.rows(name.as_posix(), stored.result)
+            self._tabled.append(_Tabled(name.as_posix(), stored.path, _stamp(stored.path), rows))
 
     def waiting_pdfs(self) -> Iterator[tuple[Stored, Path, Mouth]]:
         """A periapical's PDF sums up all of its patient's periapicals in the run."""
@@ -44,10 +66,10 @@ class Exports:
 
     def write_measures(self, folder: Path) -> None:
         path = folder / MEASURES
-        if self._rows:
+        if rows := [row for one in self._tabled for row in one.current_rows()]:
             if path.exists() and not measures_csv.is_ours(path):
                 set_aside(path)
-            measures_csv.write(path, self._rows)
+            measures_csv.write(path, rows)
 
 
 def write_png(stored: Stored, stem: Path) -> None:
@@ -62,7 +84,7 @@ def write_pdf(stored: Stored, stem: Path, mouth: Mouth | None) -> None:
     target = output_path(stem, "pdf")
     check_spares_images(target, stored.image_path)
     content = pdf.render(stored.result, stored.radiograph, stored.identity, mouth)
-    if target.exists() and not pdf.is_ours(target):
+    if target.exists() and not pdf.is_ours(target, stored.result.source.sha256):
         set_aside(target)
     write_atomically(target, content)
 
@@ -71,7 +93,8 @@ def write_sr(stored: Stored, stem: Path) -> list[Path]:
     """The report, and the secondary capture that it refers to if the image is not DICOM."""
     from dentometry.report import sr
 
-    earlier = [output_path(stem, "sr"), output_path(stored.path.with_suffix(""), "sr")]
+    places = stem, stored.path.with_suffix("")
+    earlier = [path for place in places for path in versions_of(output_path(place, "sr"))]
     rendered = sr.render(stored.result, stored.radiograph, stored.identity, earlier)
     outputs = {"sr": rendered.report, "capture": rendered.capture}
     files = {output_path(stem, output): content for output, content in outputs.items() if content}
@@ -83,18 +106,3 @@ def write_sr(stored: Stored, stem: Path) -> list[Path]:
     for target, content in files.items():
         write_atomically(target, content)
     return list(files)
-
-
-def bring_up_to_date(stored: Stored) -> None:
-    """After a correction, the overlay and the rows of measures.csv that were written before it.
-
-    A PDF or a DICOM report is a dated record that states its review, and stays as it is.
-    """
-    stem = stored.path.absolute().with_suffix("")
-    for folder in stem.parents:
-        table = folder / MEASURES
-        if table.is_file() and measures_csv.is_ours(table):
-            measures_csv.replace_rows(table, stem.relative_to(folder).as_posix(), stored.result)
-            break
-    if png.is_overlay(output_path(stem, "png")):
-        write_png(stored, stem)

@@ -3,10 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from dentometry.batch.stored import Stored
+from dentometry.core.errors import RefusedError
 from dentometry.io.reader import is_radiograph_file
+from dentometry.io.result import load
 from dentometry.report.png import is_overlay
 
 _SET_ASIDE = re.compile(r"\.earlier-\d+$")
@@ -25,12 +29,22 @@ def is_image_file(path: Path) -> bool:
 
 
 def is_result_file(path: Path) -> bool:
-    """Even a damaged one, so that it is refused by name. One that was set aside does not count."""
-    if path.suffix.lower() != ".json" or _SET_ASIDE.search(path.stem) or not path.is_file():
+    """Even a damaged one, so that it is refused by name."""
+    if path.suffix.lower() != ".json" or not path.is_file():
         return False
     with path.open("rb") as file:
         head = file.read(_RESULT_BYTES)
     return all(key in head for key in (b'"format"', b'"spacing_source"', b'"review"'))
+
+
+def is_current_result(path: Path) -> bool:
+    """One that was set aside counts only if a clinician worked on it, and its image is there."""
+    if not _SET_ASIDE.search(path.stem):
+        return is_result_file(path)
+    with suppress(RefusedError):
+        stored = Stored(load(path), path) if is_result_file(path) else None
+        return bool(stored and stored.result.has_clinicians_work and stored.image_path)
+    return False
 
 
 def gather(paths: Iterable[Path], is_wanted: Callable[[Path], bool] = is_image_file) -> Inputs:

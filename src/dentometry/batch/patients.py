@@ -1,8 +1,9 @@
 """Which images are one patient's, and that patient's mouth."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from datetime import date
+from itertools import combinations
 from typing import TypeVar
 
 from dentometry.io.identity import Identity
@@ -34,19 +35,32 @@ def by_patient(identities: Mapping[K, Identity]) -> list[list[K]]:
 
 
 def _ties(identities: Mapping[K, Identity]) -> dict[K, list[Hashable]]:
-    births: dict[str | None, set[date]] = defaultdict(set)
+    bearers: dict[str, set[Identity]] = defaultdict(set)
     for identity in identities.values():
-        if identity.born:
-            births[identity.patient_id].add(identity.born)
+        if identity.patient_id:
+            bearers[identity.patient_id].add(Identity(identity.name, born=identity.born))
+    shared = {
+        patient_id
+        for patient_id, people in bearers.items()
+        if any(are_different(*two) or names_differ(*two) for two in combinations(people, 2))
+    }
     ties: dict[K, list[Hashable]] = {}
     for key, identity in identities.items():
         ties[key] = [identity.group] if identity.group else []
-        if identity.patient_id:
-            # Where two people have one ID, an image with no birth date could be either's.
-            is_shared = len(births[identity.patient_id]) > 1
-            if identity.born or not is_shared:
-                ties[key].append((identity.patient_id, identity.born if is_shared else None))
+        if identity.patient_id and identity.patient_id not in shared:
+            ties[key].append((identity.patient_id,))
+        elif identity.patient_id and (identity.born or identity.name):  # Else it is anybody's.
+            ties[key].append((identity.patient_id, identity.born, _words(identity)))
     return ties
+
+
+def names_differ(a: Identity, b: Identity) -> bool:
+    """In every word, which neither a marriage nor a slip of the pen does."""
+    return bool(a.name and b.name) and _words(a).isdisjoint(_words(b))
+
+
+def _words(identity: Identity) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", (identity.name or "").casefold()))
 
 
 def are_different(a: Identity, b: Identity) -> bool:

@@ -52,7 +52,8 @@ class Stored:
         source = self.result.source
         if source.path is None:
             raise RefusedError(f"{self.path}: it names no radiograph. Analyse the file itself.")
-        parts = PureWindowsPath(source.path).parts[1:]  # It splits at either kind of slash.
+        recorded = PureWindowsPath(source.path)  # It splits at either kind of slash.
+        parts = recorded.parts[bool(recorded.anchor) :]
         nearby = (
             folder.joinpath(*parts[-depth:])
             for folder in self.path.absolute().parents[:NEARBY_FOLDERS]

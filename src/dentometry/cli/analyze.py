@@ -89,7 +89,7 @@ def analyze(
         with run.into(out):
             for path, name in inputs.names.items():
                 with run.attempt(path, out / name):
-                    outcome = process(path, out / name, wanted, analysis, expected)
+                    outcome = process(path, out, name, wanted, analysis, expected)
                     stored = outcome.stored.numbered(numbering.value)
                     run.exports.add(stored, out / name, name)
                     _show(stored.result, name, in_full=len(inputs.names) <= MOST_TABLES)

@@ -29,13 +29,14 @@ def report(
     numbering: Numbering = Numbers.FDI,
 ) -> None:
     """Write outputs again from result files, with their corrections."""
-    from dentometry.batch.inputs import gather, is_result_file
+    from dentometry.batch.inputs import gather, is_current_result
+    from dentometry.batch.outputs import output_path, result_of
     from dentometry.batch.stored import Stored
     from dentometry.cli.writing import Run
 
     with plain_errors():
         run = Run(formats_in(formats, FORMATS))
-        names = gather(paths, is_result_file).names
+        names = gather(paths, is_current_result).names
         if not names:
             raise RefusedError(f"{', '.join(map(str, paths))}: holds no result. Check the path.")
         folders = [path.absolute() if path.is_dir() else path.absolute().parent for path in paths]
@@ -45,6 +46,11 @@ def report(
                 stem = (out / name if out else path.absolute()).with_suffix("")
                 with run.attempt(path, stem):
                     stored = Stored.open(path).numbered(numbering.value)
+                    beside = output_path(stem, "json")
+                    if beside.exists() and not result_of(beside, stored.result.source.sha256):
+                        raise RefusedError(
+                            f"{path}: {beside} is another image's result. Choose another --out."
+                        )
                     run.exports.add(stored, stem, stem.relative_to(folder))
 
     written = len(names) - run.refused

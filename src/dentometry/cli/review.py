@@ -35,11 +35,11 @@ def review(
     from dentometry.review.workspace import Workspace
 
     with plain_errors():
-        options = Options(spacing, model, norms)
+        options = Options(out.absolute(), spacing, model, norms)
         for path in paths or ():
             if not path.exists():
                 raise RefusedError(f"{path}: there is no such file or folder. Check the path.")
-        server = Server(Workspace(paths or (), out, options), port)
+        server = Server(Workspace(paths or (), options), port)
         say(f"The page is at {server.url}")
         say("Every change is saved at once. Press Ctrl+C to stop.")
         server.run(open_browser=browser)

@@ -53,7 +53,7 @@ def read_typed(result_path: Path, sha256: str | None) -> Typed:
     path = typed_path(result_path)
     try:
         typed = Typed.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
+    except OSError:
         return Typed(sha256=sha256)
     except ValidationError:
         raise RefusedError(f"{path}: it is damaged. Delete it, and type the name again.") from None

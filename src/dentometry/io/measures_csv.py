@@ -1,6 +1,6 @@
 """measures.csv: one row for each image and measure, for a spreadsheet or a statistics package."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -40,9 +40,9 @@ def write(path: Path, rows: Iterable[Row]) -> None:
     write_atomically(path, encode(rows))
 
 
-def replace_rows(path: Path, name: str, result: Result) -> None:
+def replace_rows(path: Path, by_name: Mapping[str, list[Row]]) -> None:
     content = path.read_bytes()
-    if (changed := spreadsheet.replace_rows(content, name, _rows(name, result))) != content:
+    if (changed := spreadsheet.replace_rows(content, by_name)) != content:
         write_atomically(path, changed)
 
 

@@ -1,10 +1,20 @@
 """The result of an analysis, and its JSON file."""
 
+import hashlib
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from dentometry.ceph.analyses import Norm
 from dentometry.ceph.measures import Measure
@@ -14,8 +24,8 @@ from dentometry.core.radiograph import Kind, Sex, Spacing, SpacingSource
 from dentometry.io.files import write_atomically
 from dentometry.io.validation import first_mistake
 from dentometry.perio.bone_loss import MeasuredTooth
-from dentometry.perio.numbering import Numbering
-from dentometry.perio.tooth import Finding
+from dentometry.perio.numbering import FDI_NUMBERS, Numbering
+from dentometry.perio.tooth import APEXES, Finding
 
 FIELDS_OF_OTHER_KIND = {
     "ceph": {"teeth", "findings"},
@@ -30,11 +40,11 @@ class Record(BaseModel):
 
 
 class ImageInfo(Record):
-    width: int
-    height: int
-    spacing_mm: tuple[float, float] | None
+    width: PositiveInt
+    height: PositiveInt
+    spacing_mm: tuple[PositiveFloat, PositiveFloat] | None
     spacing_source: SpacingSource | None
-    aspect: float = 1.0
+    aspect: PositiveFloat = 1.0
     """A pixel's height over its width."""
     spacings_to_check: tuple[Spacing, ...] = ()
     """Of an image traced by hand: the first that the points so far allow is used."""
@@ -70,8 +80,13 @@ class Review(Record):
     state: Literal["new", "corrected", "approved"] = "new"
     approved_by: str | None = None
     approved_at: AwareDatetime | None = None
+    approved_digest: str | None = None
+    """Of what was approved, so that an approval does not pass to a file that is edited by hand."""
     changes: tuple[str, ...] = ()
     """In words, the corrections that leave no trace on a point, such as a deleted tooth."""
+
+    def as_corrected(self) -> "Review":
+        return Review(state="corrected", changes=self.changes)
 
 
 class Result(Record):
@@ -97,6 +112,23 @@ class Result(Record):
     findings: list[Finding] = []
     numbering: Numbering = Field(default="fdi", exclude=True)
     """How reports name the teeth. It is not stored."""
+
+    @model_validator(mode="after")
+    def _has_possible_teeth(self) -> Self:
+        if any(t.roots not in APEXES or t.fdi not in (None, *FDI_NUMBERS) for t in self.teeth):
+            raise ValueError("a tooth has 1 to 3 roots, and the FDI number of a permanent tooth")
+        return self
+
+    def digest(self) -> str:
+        """Of all that the figures are made from. Approved files hold it, so it must not change."""
+        owners: list[Result | MeasuredTooth | Finding] = [self, *self.teeth, *self.findings]
+        content = [
+            [{name: (p.x + 0.0, p.y + 0.0) for name, p in one.landmarks.items()} for one in owners],
+            [(tooth.fdi, tooth.roots) for tooth in self.teeth],
+            [finding.kind for finding in self.findings],
+            [self.image.spacing_mm, self.patient.age, self.patient.sex],
+        ]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
     def is_traced_by_hand(self) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 DECIMALS = 3
@@ -24,16 +24,16 @@ def has_headers(path: Path, headers: Sequence[str]) -> bool:
         return file.readline(1000).rstrip() == ",".join(headers)
 
 
-def replace_rows(content: bytes, key: str, rows: Iterable[Iterable[object]]) -> bytes:
-    """The encoded table with other rows in place of those that start with `key`, if it has any."""
-    start = encode((), [[key]]).strip().splitlines()[-1] + b","
-    lines = content.splitlines(keepends=True)
-    place = next((index for index, line in enumerate(lines) if line.startswith(start)), None)
-    if place is None:
-        return content
-    others = [line for line in lines if not line.startswith(start)]
-    new = encode((), rows).splitlines(keepends=True)[1:]
-    return b"".join([*others[:place], *new, *others[place:]])
+def replace_rows(content: bytes, rows: Mapping[str, Iterable[Iterable[object]]]) -> bytes:
+    """The encoded table with other rows in place of those whose first cell is one of the keys."""
+    new = {_cell(key): encode((), some).partition(b"\n")[2] for key, some in rows.items()}
+    lines = []
+    for line in content.splitlines(keepends=True):
+        key = next(iter(next(csv.reader([line.decode(errors="replace")]), [])), None)
+        lines.append(new.get(key, line))
+        if key in new:
+            new[key] = b""
+    return b"".join(lines)
 
 
 def _cell(value: object) -> object:

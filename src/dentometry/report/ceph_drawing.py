@@ -137,6 +137,12 @@ def _profile(points: dict[str, Array], square: Array, forward: Array) -> Iterato
         yield Line(smooth(np.array(through)) / square, SKIN, 2.3)
 
 
+def quarters_to_upright(result: Result) -> int:
+    """The clockwise quarter turns that put the chin at the bottom."""
+    x, y = _face_axes({name: point.point for name, point in result.landmarks.items()})[1]
+    return round(float(np.arctan2(x, y)) / (np.pi / 2)) % 4
+
+
 def _face_axes(points: dict[str, Array]) -> Array:
     """Two rows: which ways are forward and down in the image."""
     names = [name for name in points if name in SKETCH]

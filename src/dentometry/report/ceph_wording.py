@@ -1,6 +1,6 @@
 """What every report says of a cephalogram."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from dentometry.ceph.analyses import Norm
 from dentometry.ceph.measures import MEASURES, Measure
@@ -99,6 +99,16 @@ def _usual(result: Result, key: str) -> tuple[Range, str] | None:
 
 def _why(result: Result, key: str) -> str:
     return " and ".join(why_missing(result, [key])) or f"no norm with an SD is on file for {key}"
+
+
+def gaps(result: Result, listed: Sequence[tuple[str, Norm | None]]) -> list[str]:
+    """Why a table of these measures and norms has dashes in it."""
+    lines = []
+    if reasons := why_missing(result, (key for key, _ in listed)):
+        lines.append(f"No value ({MISSING}): {'; '.join(reasons)}.")
+    if any(norm is None for _, norm in listed):
+        lines.append(f"No norm ({MISSING}): none is on file, or none for this age and sex.")
+    return lines
 
 
 def why_missing(result: Result, keys: Iterable[str]) -> list[str]:

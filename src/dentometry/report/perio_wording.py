@@ -56,7 +56,7 @@ def unmeasured(result: Result) -> str:
     if not result.teeth:
         return "No tooth could be measured."
     reasons = Counter(
-        _why_missing(tooth, side)
+        why_missing(tooth, side)
         for tooth in result.teeth
         for side, site in tooth.sites.items()
         if site.bone_loss_pct is None
@@ -68,7 +68,7 @@ def unmeasured(result: Result) -> str:
     return f"{reasons.total()} of {total} sites could not be measured ({MISSING}): {causes}."
 
 
-def _why_missing(tooth: Tooth, side: Side) -> str:
+def why_missing(tooth: Tooth, side: Side) -> str:
     if not {f"CEJ-{side[0]}", f"BL-{side[0]}"} <= tooth.landmarks.keys():
         return "CEJ or bone level not in view"
     if ("RL-c" if tooth.roots == 1 else f"RL-{side[0]}") not in tooth.landmarks:

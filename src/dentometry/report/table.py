@@ -8,7 +8,7 @@ from rich.text import Text
 
 from dentometry.io.result import Result
 from dentometry.report import ceph_wording, perio_wording, wording
-from dentometry.report.wording import MISSING, Statement, printable, quantity, span
+from dentometry.report.wording import Statement, printable, quantity, span
 
 _SEVERITY_STYLES = ("dim", "yellow", "bold red")
 _STAGE_STYLES = {"I": "yellow", "II": "bold yellow", "III-IV": "bold red"}
@@ -56,10 +56,7 @@ def _cephalogram(result: Result) -> list[RenderableType]:
     remarks = [ceph_wording.BISECTED]
     if notes:
         remarks.insert(0, "  ".join(f"[{n}] {printable(note)}" for note, n in notes.items()))
-    if reasons := ceph_wording.why_missing(result, ["ANB", *(key for key, _ in listed)]):
-        remarks.append(f"No value ({MISSING}): {'; '.join(reasons)}.")
-    if any(norm is None for _, norm in listed):
-        remarks.append(f"No norm ({MISSING}): none is on file, or none for this age and sex.")
+    remarks += ceph_wording.gaps(result, listed)
     return [
         table,
         Text(),

@@ -2,18 +2,18 @@
 
 import hashlib
 import os
+import traceback
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import RLock
 from typing import Literal
 
 from dentometry.analysis import pipeline
 from dentometry.analysis.measuring import measured
-from dentometry.batch.outputs import process
+from dentometry.batch.outputs import process, reviewed_result
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind, Radiograph
@@ -30,20 +30,13 @@ MOST_UNDOS = 200
 
 @dataclass(frozen=True)
 class Options:
+    out: Path
     spacing: float | None = None
     model: str | None = None
     norms: Path | None = None
 
     def __post_init__(self) -> None:
         pipeline.check_options(self.spacing, None, self.model, None, None, self.norms)
-
-    def analyze(self, radiograph: Radiograph) -> Result:
-        return pipeline.analyze(
-            radiograph, spacing=self.spacing, model=self.model, norms=self.norms
-        )
-
-    def blank(self, radiograph: Radiograph, kind: Kind) -> Result:
-        return pipeline.blank(radiograph, kind, spacing=self.spacing, norms=self.norms)
 
 
 @dataclass(frozen=True)
@@ -66,6 +59,8 @@ class Case:
         self.listing = Listing()
         self.revision = ""
         """Of the result file as it was last seen. An edit has to name the one that it saw."""
+        self.notes: list[str] = []
+        """What the analysis did to other files."""
         self.lock = RLock()
         self.undos: deque[bytes] = deque(maxlen=MOST_UNDOS)
         self.redos: deque[bytes] = deque()
@@ -76,16 +71,24 @@ class Case:
             if self.listing.state != "waiting":
                 return
             try:
-                if self.image and not self._has_result():
-                    self._process(self.options.analyze)
+                if self.image:
+                    self._find_result(self.image)
                 self.open()
             except (RefusedError, UsageError, OSError) as error:
-                self._refuse(error)
+                line = str(error).removeprefix(f"{self.image}: ")
+                self.listing = Listing("refused", refusal=line[:1].upper() + line[1:])
+            except Exception:  # One case must not stop the analysis of all the others.
+                traceback.print_exc()
+                self.listing = Listing("refused", refusal="It failed. The terminal says why.")
 
     def open(self) -> Stored:
         with self.lock:
             if self.listing.refusal:
                 raise RefusedError(self.listing.refusal)
+            if self.revision and not self.path.exists():  # It was deleted, to start again.
+                self.listing, self.revision = Listing(), ""
+                self.prepare()
+                return self.open()
             content = content_of(self.path)
             stored = Stored(_measured(content, self.path), self.path)
             sha256 = stored.result.source.sha256
@@ -100,8 +103,8 @@ class Case:
     def radiograph(self) -> Radiograph:
         """The result's image, or the one that was refused."""
         with self.lock:
-            if self.image is None:
-                raise RefusedError(self.listing.refusal)
+            if self.image is None or not self.image.exists():
+                raise RefusedError(self.listing.refusal or f"{self.image}: it is gone.")
             status = self.image.stat()
             radiograph = _decoded(self.image, status.st_mtime_ns, status.st_size)
             if self.listing.sha256 not in (None, radiograph.sha256):
@@ -136,8 +139,9 @@ class Case:
         with self.lock:
             if not self.listing.refusal:
                 raise ChangedError
-            self.radiograph()
-            self._process(lambda radiograph: self.options.blank(radiograph, kind))
+            options = self.options
+            blank = pipeline.blank(self.radiograph(), kind, options.spacing, options.norms)
+            self._process(lambda _: blank)
             self.listing = Listing()
             self.open()
 
@@ -149,8 +153,9 @@ class Case:
             self.listing, self.revision = Listing(), ""
             self.prepare()
 
-    def rename(self, name: str | None, was: str | None) -> None:
+    def rename(self, name: str | None, was: str | None, revision: str) -> None:
         with self.lock:
+            self._open_at(revision)
             if read_typed(self.path, self.listing.sha256).name != was:
                 raise ChangedError
             self.type(name=name)
@@ -163,18 +168,23 @@ class Case:
             write_typed(self.path, typed.model_copy(update=said))
             self._list(stored, stored.identity)
 
-    def _has_result(self) -> bool:
-        """With options, an image that nobody has reviewed is analysed again."""
-        assert self.image
-        return self.options == Options() and has_result_of(self.path, digest_of(self.image))
+    def _find_result(self, image: Path) -> None:
+        options, sha256 = self.options, digest_of(image)
+        if reviewed := reviewed_result(image, sha256, options.out, self.name):
+            self.path = reviewed.path
+            return
+        # A file that does not load may be a correction with a slip in it, so it is refused.
+        earlier = load(self.path) if self.path.exists() else None
+        is_its_own = earlier is not None and earlier.source.sha256 == sha256
+        if options.spacing or options.model or not is_its_own:
+            given = earlier.patient.model_dump() if earlier and is_its_own else {}
+            given |= {"spacing": options.spacing, "model": options.model, "norms": options.norms}
+            self._process(partial(pipeline.analyze, **given))
 
     def _process(self, analyze: Callable[[Radiograph], Result]) -> None:
         assert self.image
-        process(self.image, self.path.with_suffix(""), ["json"], analyze)
-
-    def _refuse(self, error: Exception) -> None:
-        line = str(error).removeprefix(f"{self.image}: ")
-        self.listing = Listing("refused", refusal=line[:1].upper() + line[1:])
+        outcome = process(self.image, self.options.out, self.name, ["json"], analyze)
+        self.path, self.notes = outcome.stored.path, outcome.notes
 
     def _open_at(self, revision: str) -> tuple[Stored, bytes]:
         stored, content = self.open(), content_of(self.path)
@@ -196,12 +206,6 @@ class Case:
         result = stored.result
         state, doubt = result.review.state, doubt_of(result)
         self.listing = Listing(state, result.kind, doubt, None, result.source.sha256, identity)
-
-
-def has_result_of(path: Path, sha256: str) -> bool:
-    with suppress(RefusedError):
-        return load(path).source.sha256 == sha256
-    return False
 
 
 def is_empty_tracing(result: Result) -> bool:

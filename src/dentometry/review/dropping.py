@@ -1,15 +1,14 @@
 """Keeps a file that was dropped on the page. A browser sends its bytes, and never its place."""
 
 import re
-from itertools import count
 from pathlib import Path
 from threading import Lock
 
 from dentometry.batch.inputs import is_image_file
-from dentometry.batch.outputs import output_path
+from dentometry.batch.outputs import output_path, result_of
 from dentometry.io.files import digest_of
-from dentometry.review.case import Case, has_result_of
-from dentometry.review.workspace import DROPPED, Workspace
+from dentometry.review.case import Case
+from dentometry.review.workspace import DROPPED, Workspace, numbered
 
 DEEPEST = 8
 LONGEST_PART = 160
@@ -34,16 +33,12 @@ def keep(workspace: Workspace, received: Path, name: Path) -> Case | None:
         for case in workspace.listed():
             if case.listing.sha256 == sha256:
                 return case
-        for number in count(1):
-            free = name if number == 1 else name.with_stem(f"{name.stem} ({number})")
-            image, result = (
-                workspace.out / DROPPED / free,
-                output_path(workspace.out / free, "json"),
-            )
+        for free in numbered(name):
+            image = workspace.out / DROPPED / free
+            result = output_path(workspace.out / free, "json")
             if image.is_file() and digest_of(image) == sha256:
                 break
-            is_used = result.exists() and not has_result_of(result, sha256)
-            if not (image.exists() or is_used or workspace.is_taken(free)):
+            if not image.exists() and (not result.exists() or result_of(result, sha256)):
                 image.parent.mkdir(parents=True, exist_ok=True)
                 received.replace(image)
                 break

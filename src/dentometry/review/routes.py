@@ -49,12 +49,11 @@ def _explain(_request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": CONFLICT}, 409)
     detail = str(error)
     if isinstance(error, RequestValidationError):
-        mistake = error.errors()[0]
-        detail = f"{mistake['loc'][-1]}: {mistake['msg']}."
+        detail = f"That cannot be used. {error.errors()[0]['msg'].replace('Input', 'It')}."
     elif isinstance(error, OSError):
         detail = f"Nothing was saved: {error.strerror}. Check the results' folder."
         return JSONResponse({"detail": detail}, 507)
-    return JSONResponse({"detail": printable(detail[:1].upper() + detail[1:])}, 422)
+    return JSONResponse({"detail": printable(detail)}, 422)
 
 
 async def _workspace(request: Request) -> Workspace:
@@ -194,9 +193,10 @@ def rename(
     case: Chosen,
     display: Display,
     name: Annotated[str, Body(max_length=LONGEST_NAME)],
+    revision: Revision,
     was: Annotated[str | None, Body()] = None,
 ) -> Response:
-    case.rename(printable(name).strip() or None, was)
+    case.rename(printable(name).strip() or None, was, revision)
     return show(case, display)
 
 

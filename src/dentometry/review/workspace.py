@@ -5,15 +5,16 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import chain, combinations, count, takewhile
 from pathlib import Path
 from threading import Event, Lock
 
-from dentometry.batch.exports import bring_up_to_date
-from dentometry.batch.inputs import gather, is_result_file
-from dentometry.batch.outputs import output_path
-from dentometry.batch.patients import are_different, by_patient, mouth_of
-from dentometry.core.errors import RefusedError, UsageError
+from dentometry.batch.inputs import gather, is_current_result
+from dentometry.batch.outputs import output_path, result_of
+from dentometry.batch.patients import are_different, by_patient, mouth_of, names_differ
+from dentometry.batch.refreshing import bring_up_to_date, is_outdated
+from dentometry.core.errors import UsageError
+from dentometry.io.files import digest_of
 from dentometry.perio.mouth import Mouth
 from dentometry.review.case import Case, Options
 
@@ -21,11 +22,13 @@ DROPPED = "radiographs"
 """The folder, among the results, that keeps the images that were dropped on the page."""
 QUIET_SECONDS = 0.7
 """Work in the background waits this long after an edit, so that it never slows a drag."""
+UPDATE_SECONDS = 2.0
+"""Between two passes over measures.csv, which may be long."""
 
 
 class Workspace:
-    def __init__(self, paths: Sequence[Path], out: Path, options: Options) -> None:
-        self.out, self.options = out.absolute(), options
+    def __init__(self, paths: Sequence[Path], options: Options) -> None:
+        self.out, self.options = options.out, options
         self.cases: dict[str, Case] = {}
         self.is_searching = True
         self._paths = [path.absolute() for path in paths]
@@ -35,15 +38,23 @@ class Workspace:
         self._last_edit = 0.0
         self._lock = Lock()
 
-    def add(self, name: Path, image: Path | None, result: Path | None = None) -> Case:
-        """One result file is one case, however often it is named."""
-        result = result or output_path(self.out / name, "json")
+    def add(self, name: Path, image: Path) -> Case:
+        """An image's case. It gets another name if an open case of another image has this one."""
         with self._lock:
-            if (real := result.resolve()) not in self._by_result:
-                case = self._by_result[real] = Case(name, result, image, self.options)
-                self.cases[case.id] = case
-                self._waiting.append(case)
-            return self._by_result[real]
+            for free in numbered(name):
+                result = output_path(self.out / free, "json")
+                holder = self._by_result.get(result.resolve())
+                if holder and holder.image == image:
+                    return holder
+                is_lost = holder and holder.image is None and result_of(result, digest_of(image))
+                if holder is None or is_lost:
+                    break
+            return self._add(Case(free, result, image, self.options))
+
+    def _add(self, case: Case) -> Case:
+        self.cases[case.id] = self._by_result[case.path.resolve()] = case
+        self._waiting.append(case)
+        return case
 
     def listed(self) -> list[Case]:
         """What has no result comes first, then the least certain. What is approved comes last."""
@@ -51,24 +62,25 @@ class Workspace:
         cases = list(self.cases.values())
         return sorted(cases, key=lambda case: (ranks[case.listing.state], -case.listing.doubt))
 
-    def is_taken(self, name: Path) -> bool:
-        return output_path(self.out / name, "json").resolve() in self._by_result
-
     def patient_of(self, case: Case) -> list[Case]:
         """The patient's cases, this one among them."""
         identities = {one: one.listing.identity for one in self.listed() if one.listing.kind}
         return next((cases for cases in by_patient(identities) if case in cases), [case])
 
     def mouth(self, case: Case) -> Mouth:
-        periapicals = [one for one in self.patient_of(case) if one.listing.kind == "periapical"]
-        return mouth_of((one.open().result, one.listing.identity) for one in periapicals)
+        results = {one: one.open().result for one in self.patient_of(case)}
+        # Opening them shows if another run has put another patient's result in one's place.
+        members = [one for one in self.patient_of(case) if one in results]
+        return mouth_of((results[one], one.listing.identity) for one in members)
 
     def group(self, cases: Sequence[Case]) -> None:
         """Makes the cases one patient's, with all that already belongs to any of them."""
+        for case in cases:
+            case.open()
         members = {member for case in cases for member in self.patient_of(case)}
         identities = {member.listing.identity for member in members}
-        if any(are_different(*pair) for pair in combinations(identities, 2)):
-            raise UsageError("These images have different patient IDs or birth dates.")
+        if any(are_different(*pair) or names_differ(*pair) for pair in combinations(identities, 2)):
+            raise UsageError("These images have different patient IDs, names or birth dates.")
         group = secrets.token_hex(8)
         for member in members:
             member.type(group=group)
@@ -80,37 +92,53 @@ class Workspace:
 
     def work(self, stop: Event) -> None:
         """Finds and analyses the cases, and keeps older outputs in step, until `stop`."""
-        for case in self._search():
-            if stop.is_set():
-                break
-            case.prepare()
-        self.is_searching = False
+        try:
+            for case in takewhile(lambda _: not stop.is_set(), self._results()):
+                case.prepare()
+            self._add_images()
+        finally:
+            self.is_searching = False
+        updated = 0.0
         while not stop.is_set():
-            is_quiet = time.monotonic() - self._last_edit > QUIET_SECONDS
-            if is_quiet and self._outdated:
+            now = time.monotonic()
+            is_quiet = now - self._last_edit > QUIET_SECONDS
+            if is_quiet and self._outdated and now - updated > UPDATE_SECONDS:
                 self._update_outputs()
+                updated = time.monotonic()
             elif is_quiet and self._waiting:
-                self._waiting.popleft().prepare()
+                self._prepare(self._waiting.popleft())
             else:
                 stop.wait(0.05)
         self._update_outputs()
 
-    def _search(self) -> Iterator[Case]:
-        """Yields the results first: they tell which images need no case of their own."""
-        results = self._paths or [self.out]
-        images = self._paths or [self.out / DROPPED]
-        named = [path for path in results if path.is_dir() or path.suffix.lower() == ".json"]
-        for path, name in gather(filter(Path.exists, named), is_result_file).names.items():
-            yield self.add(name.with_suffix(""), None, path)
+    def _prepare(self, case: Case) -> None:
+        case.prepare()
+        with suppress(OSError):
+            if case.listing.kind and is_outdated(case.path):
+                self._outdated.add(case)
+
+    def _results(self) -> Iterator[Case]:
+        named = [p for p in self._paths or [self.out] if p.is_dir() or _is_json(p)]
+        for path, name in gather(named, is_current_result).names.items():
+            yield self._add(Case(name.with_suffix(""), path, None, self.options))
+
+    def _add_images(self) -> None:
+        """After the results, which tell what images need no case of their own."""
         known = {case.image.resolve() for case in self.listed() if case.image}
-        named = [path for path in images if path.is_dir() or path.suffix.lower() != ".json"]
-        for path, name in gather(filter(Path.exists, named)).names.items():
+        paths = self._paths or filter(Path.exists, [self.out / DROPPED])
+        for path, name in gather(p for p in paths if not _is_json(p)).names.items():
             if path.resolve() not in known:
                 self.add(name, path)
 
     def _update_outputs(self) -> None:
-        while self._outdated:
-            case = self._outdated.pop()
-            # The correction itself is saved, and `report` would name what is wrong here.
-            with suppress(RefusedError, OSError):
-                bring_up_to_date(case.open())
+        cases = [self._outdated.pop() for _ in range(len(self._outdated))]
+        bring_up_to_date(case.path for case in cases)
+
+
+def numbered(name: Path) -> Iterator[Path]:
+    """The name, and then others for images that are not the first to bear it."""
+    return chain([name], (name.with_stem(f"{name.stem} ({number})") for number in count(2)))
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and path.is_file()

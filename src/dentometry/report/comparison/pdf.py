@@ -45,11 +45,11 @@ def render(
     # Each page's head shows the less reviewed of the two.
     review = Review(state=min((one.review.state for one in results.values()), key=_STATES.index))
     patient = max(identities, key=lambda one: (bool(one.patient_id), bool(one.name)))
-    return document.build(TITLE, patient, review, story)
+    return document.build(TITLE, patient, review, story, TITLE)
 
 
 def is_ours(path: Path) -> bool:
-    return document.is_ours(path) and f"({TITLE})".encode() in path.read_bytes()
+    return document.is_ours(path, TITLE)
 
 
 def _films(comparison: Comparison, radiographs: Sequence[Radiograph]) -> Iterator[Flowable]:

@@ -12,7 +12,7 @@ from dentometry.io.result import Result
 from dentometry.report import ceph_drawing, ceph_panel, ceph_wording, wording
 from dentometry.report.pdf import blocks, chart, text
 from dentometry.report.pdf.pictures import Overlay
-from dentometry.report.wording import MISSING, quantity, span
+from dentometry.report.wording import quantity, span
 
 TITLE = "Cephalometric analysis"
 SDS = chart.Scale((-4, 4), ((-2, 2), (-1, 1)), {-2: "−2 SD", 0: "0", 2: "+2 SD"})
@@ -94,9 +94,6 @@ def _notes(result: Result, analyses: dict[str, dict[str, Norm | None]]) -> Itera
     listed = [(key, norm) for norms in analyses.values() for key, norm in norms.items()]
     yield HOW_TO_READ
     yield ceph_wording.BISECTED
-    if reasons := ceph_wording.why_missing(result, (key for key, _ in listed)):
-        yield f"No value ({MISSING}): {'; '.join(reasons)}."
-    if any(norm is None for _, norm in listed):
-        yield f"No norm ({MISSING}): none is on file, or none for this age and sex."
+    yield from ceph_wording.gaps(result, listed)
     names = (f"{one.name} ({key})" for key, one in LANDMARKS.items() if key in result.landmarks)
     yield f"Points: {', '.join(names)}."

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from threading import Lock
+from urllib.parse import quote
 
 from reportlab import rl_config
 from reportlab.lib.enums import TA_RIGHT
@@ -23,14 +24,16 @@ WIDTH = A4[0] - 2 * LEFT
 _STATE_WIDTH = 0.44 * WIDTH
 _STATE_INKS = {"new": text.AMBER, "corrected": text.AMBER, "approved": text.GREEN}
 _NAMELESS = "No patient name or ID is known"
-_MARK = b"% Dentometry report\nstartxref"
-_ENDING = re.compile(re.escape(_MARK) + rb"\s+\d+\s+%%EOF\s*\Z")
-_TAIL_BYTES = 80
+_TAIL_BYTES = 160
 # ReportLab's fonts and settings are shared by all documents.
 _BUILDING = Lock()
 
 
-def build(title: str, identity: Identity, review: Review, story: Sequence[Flowable]) -> bytes:
+def build(
+    title: str, identity: Identity, review: Review, story: Sequence[Flowable], subject: str | None
+) -> bytes:
+    """`subject` says what it is a report of, such as an image's hash, for `is_ours`."""
+
     def furnish(canvas: Canvas, _: BaseDocTemplate) -> None:
         _header(canvas, title, identity, review)
         _footer(canvas)
@@ -56,17 +59,24 @@ def build(title: str, identity: Identity, review: Review, story: Sequence[Flowab
         finally:
             rl_config.useA85 = before
     body, _, ending = file.getvalue().rpartition(b"startxref")
-    return body + _MARK + ending
+    return body + _mark(subject) + ending
 
 
-def is_ours(path: Path) -> bool:
-    """Whether `build` made this file. Signing or annotating it gives it another ending."""
+def _mark(subject: str | None) -> bytes:
+    return f"% Dentometry report of {quote(subject or '')[:64]}\nstartxref".encode()
+
+
+def is_ours(path: Path, subject: str | None) -> bool:
+    """Whether `build` made this file of that. Signing or annotating it gives it another ending."""
     try:
         if not path.is_file():  # Opening a pipe would wait for ever.
             return False
         with path.open("rb") as file:
             file.seek(-_TAIL_BYTES, io.SEEK_END)
-            return _ENDING.search(file.read()) is not None
+            return (
+                re.search(re.escape(_mark(subject)) + rb"\s+\d+\s+%%EOF\s*\Z", file.read())
+                is not None
+            )
     except (OSError, ValueError):
         return False
 

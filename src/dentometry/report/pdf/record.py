@@ -27,4 +27,4 @@ def render(
         *pages,
         *blocks.review(result),
     ]
-    return document.build(title, identity, result.review, story)
+    return document.build(title, identity, result.review, story, result.source.sha256)

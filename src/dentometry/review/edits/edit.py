@@ -10,7 +10,7 @@ import numpy as np
 from dentometry.analysis.measuring import measured
 from dentometry.core.errors import UsageError
 from dentometry.core.geometry import extent, inside
-from dentometry.io.result import Record, Result, Review
+from dentometry.io.result import Record, Result
 
 Position = tuple[float, float]
 Item = TypeVar("Item")
@@ -21,7 +21,7 @@ class Edit(Record):
         """`norms` is the user's own file of them, if any."""
         if result.review.state == "approved":
             raise UsageError("This result is approved. Reopen it to change it.")
-        review = Review(state="corrected", changes=result.review.changes)
+        review = result.review.as_corrected()
         return measured(self.change(result.model_copy(update={"review": review}), norms))
 
     @abstractmethod

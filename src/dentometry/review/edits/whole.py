@@ -68,8 +68,14 @@ class Approve(Edit):
 
     def change(self, result: Result, norms: Path | None) -> Result:
         now = datetime.now().astimezone().replace(microsecond=0)
-        update = {"state": "approved", "approved_by": self.by, "approved_at": now}
-        return result.model_copy(update={"review": result.review.model_copy(update=update)})
+        review = Review(
+            state="approved",
+            approved_by=self.by,
+            approved_at=now,
+            approved_digest=result.digest(),
+            changes=result.review.changes,
+        )
+        return result.model_copy(update={"review": review})
 
 
 class Reopen(Edit):
@@ -79,8 +85,7 @@ class Reopen(Edit):
         return self.change(result, norms)
 
     def change(self, result: Result, norms: Path | None) -> Result:
-        review = Review(state="corrected", changes=result.review.changes)
-        return result.model_copy(update={"review": review})
+        return result.model_copy(update={"review": result.review.as_corrected()})
 
 
 def _with_spacing(result: Result, spacing: Spacing) -> Result:

@@ -29,7 +29,7 @@ async function add(files) {
     try {
       const { id } = await (await send("PUT", `cases?${new URLSearchParams({ name })}`, file)).json();
       if (!id) passedOver += 1;
-      else if (ids.push(id) === 1) await open(id);
+      else if (ids.push(id) === 1 && !$("dialog, input:focus")) await open(id);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       complaints.push(`${file.name}: ${error.message}`);

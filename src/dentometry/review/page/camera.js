@@ -8,7 +8,7 @@ const GLIDE_MS = 160;
 const MARGINS = { left: 56, right: 12, top: 12, bottom: 58 };
 
 let image = { width: 1, height: 1, aspect: 1 };
-/** The image point at the middle of the stage, the zoom, and the turn. */
+/** The image point at the middle of the stage, the zoom, the turn, and the box that it `fits`. */
 let pose = { x: 0, y: 0, zoom: 1, quarters: 0 };
 let goal = pose;
 let frame;
@@ -74,13 +74,13 @@ function fitting([x0, y0, x1, y1], quarters = pose.quarters) {
   const room = [stage.clientWidth - left - right, stage.clientHeight - top - bottom];
   const zoom = Math.max(Math.min(room[0] / size[0], room[1] / size[1], MOST_ZOOM), 1e-3);
   const shift = through(turned({ zoom, quarters }).inverse(), [(right - left) / 2, (bottom - top) / 2]);
-  return { x: (x0 + x1) / 2 + shift[0], y: (y0 + y1) / 2 + shift[1], zoom, quarters };
+  return { x: (x0 + x1) / 2 + shift[0], y: (y0 + y1) / 2 + shift[1], zoom, quarters, fits: [x0, y0, x1, y1] };
 }
 
 export function look(at, isNew) {
   image = at;
-  camera.fittingZoom = fitting(image.focus, 0).zoom;
-  if (isNew) jump(fitting(image.focus, 0));
+  camera.fittingZoom = fitting(image.focus, image.quarters).zoom;
+  if (isNew) jump(fitting(image.focus, image.quarters));
 }
 
 export const fitTracing = () => glide(fitting(image.focus));
@@ -100,19 +100,19 @@ export function zoomBy(factor, about = [stage.clientWidth / 2, stage.clientHeigh
   const zoom = Math.min(Math.max(goal.zoom * factor, fitting(whole()).zoom / 2), MOST_ZOOM);
   const [x, y] = toImage(about);
   const kept = pose.zoom / zoom;
-  glide({ ...pose, x: x + (pose.x - x) * kept, y: y + (pose.y - y) * kept, zoom });
+  glide({ x: x + (pose.x - x) * kept, y: y + (pose.y - y) * kept, zoom, quarters: pose.quarters });
 }
 
 export function panBy(shift) {
   const [dx, dy] = through(turned(pose).inverse(), shift);
   const [x, y] = clamped([pose.x - dx, pose.y - dy]);
-  jump({ ...pose, x, y });
+  jump({ ...pose, x, y, fits: null });
 }
 
 export function bringIntoView(point) {
   const [x, y] = toStage(point);
   const isClear = x > 70 && x < stage.clientWidth - 20 && y > 20 && y < stage.clientHeight - 70;
-  if (!isClear) glide({ ...goal, x: point[0], y: point[1] });
+  if (!isClear) glide({ ...goal, x: point[0], y: point[1], fits: null });
 }
 
-new ResizeObserver(() => apply(pose)).observe(stage);
+new ResizeObserver(() => jump(goal.fits ? fitting(goal.fits) : goal)).observe(stage);

@@ -31,8 +31,10 @@ export function showComparison() {
   if (cases.length < 2) return toast("Add a second radiograph of this kind to compare it with.");
   const choices = [[null, "Choose a case"], ...cases
     .sort((a, b) => (b.patient === view.patient) - (a.patient === view.patient) || a.name.localeCompare(b.name))
-    .map((one) => [one.id, [one.name, one.patient].filter(Boolean).join(" · ")])];
-  const [before, after] = [null, view.id].map((id) => select(choices, id, { onchange: compare }));
+    .map((one) => [one.id, [one.name, one.patient, one.taken].filter(Boolean).join(" · ")])];
+  const own = cases.filter((one) => view.patient && one.patient === view.patient);
+  const pair = own.length === 2 ? own.sort((a, b) => (a.taken ?? "").localeCompare(b.taken ?? "")) : [null, view];
+  const [before, after] = pair.map((one) => one?.id ?? null).map((id) => select(choices, id, { onchange: compare }));
   const body = h("div");
 
   async function compare() {

@@ -24,14 +24,16 @@ function draw() {
   fill($("#approve"), isLocked() ? "Reopen" : "Approve").classList.toggle("primary", !isLocked());
 }
 
-function approve() {
+async function approve() {
   update({ tool: null });
   if (isLocked()) return edit({ op: "reopen" });
   const name = h("input", { name: "by", required: true, maxlength: 200, value: sessionStorage.approver });
-  return ask("Approve this result", [
+  await ask("Approve this result", [
+    h("strong", null, [state.view.name, state.view.patient].filter(Boolean).join(" · ")),
     h("p", null, "You confirm that you have checked its points. Reports will carry your name and the time."),
     field("Your name", name),
   ], "Approve", ({ by }) => edit({ op: "approve", by: (sessionStorage.approver = by) }));
+  $("#stage").focus(); // On the button, a second Enter would reopen it.
 }
 
 $("#export-menu").onclick = async ({ target }) => {
@@ -42,6 +44,8 @@ $("#export-menu").onclick = async ({ target }) => {
   await settled();
   await download(path);
 };
+// The keys stay with the selected point when these are clicked.
+for (const id of ["#toolbar", "#undo", "#redo"]) $(id).onmousedown = (event) => event.preventDefault();
 $("#toggle-list").onclick = () => document.body.classList.toggle("no-list");
 $("#undo").onclick = () => step("undo");
 $("#redo").onclick = () => step("redo");

@@ -44,7 +44,10 @@ function actionFor(event) {
   if (event.ctrlKey || event.metaKey) {
     return ["y", "z"].includes(key) && (() => step(key === "y" || event.shiftKey ? "redo" : "undo"));
   }
-  if (key === "PageDown" || key === "PageUp") return () => openNeighbour(key === "PageUp" ? -1 : 1);
+  if (key === "PageDown" || key === "PageUp") {
+    return !state.practice && (() => openNeighbour(key === "PageUp" ? -1 : 1));
+  }
+  if (event.target.matches("select")) return null;
   if (key in BUTTONS) return () => $(BUTTONS[key]).click();
   if (key === "h") return () => $("#overlay").classList.add("peeking");
   if (!event.target.matches("#stage, body")) return null;
@@ -57,7 +60,7 @@ function actionFor(event) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input, select") || $("dialog[open], .menu:popover-open")) return;
+  if (event.target.matches("input") || $("dialog[open], .menu:popover-open")) return;
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();

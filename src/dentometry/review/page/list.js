@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { $, capitalised, counted, fill, h } from "./dom.js";
 import { isBusy, openCase } from "./session.js";
-import { state, update, watch } from "./state.js";
+import { isLocked, state, update, watch } from "./state.js";
 
 const MOST_ROWS = 300;
 const KINDS = { ceph: "Cephalogram", periapical: "Periapical" };
@@ -42,16 +42,19 @@ function draw() {
     rest > 0 && h("p.caption", null, `And ${rest} more. Search or filter to find them.`));
 }
 
+/** As it was when the case was opened. Approving it sends it to the end of the list. */
+let order = [];
+
 export async function open(id) {
+  order = shown();
   await openCase(id);
   $("#stage").focus();
   $(".case[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 export function openNeighbour(direction) {
-  const cases = shown();
+  const cases = isLocked() ? order : shown();
   const index = cases.findIndex((one) => one.id === state.view.id);
-  // An approved case has gone to the end of the list, so the next is the first.
   const next = cases.at((index + direction) % cases.length);
   return next && open(next.id);
 }

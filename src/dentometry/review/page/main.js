@@ -6,7 +6,7 @@ import "./header.js";
 import "./panel.js";
 import "./prompt.js";
 import { Refusal } from "./api.js";
-import { toast } from "./dom.js";
+import { $, toast } from "./dom.js";
 import { icon } from "./icons.js";
 import { openFirst, refreshList } from "./list.js";
 import { isPressing } from "./pointer.js";
@@ -24,7 +24,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 addEventListener("beforeunload", (event) => state.saving === "Saving…" && event.preventDefault());
 // Another tab may have changed the case meanwhile.
-document.addEventListener("visibilitychange", () => !document.hidden && state.view && !isBusy() && reload());
+document.addEventListener("visibilitychange", () => !document.hidden && state.view && !isBusy() && !$("dialog") && reload());
 
 async function poll() {
   try {

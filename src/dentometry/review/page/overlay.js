@@ -71,6 +71,10 @@ function paintMarks() {
     const kind = state.practice ? "own" : isNeeded ? "needed" : point.is_edited ? "edited" : "handle";
     return [point.at, ring(kind, { own: 4.5, edited: 7.5 }[kind] ?? 10, point.label)];
   });
+  if (state.practice) {
+    const spot = { offset: [0, -18], size: [0, 0] };
+    pins.push(...handles().map(({ at, label: text }) => [at, label({ text, colour: "#fff", size: 15 }, spot)]));
+  }
   const point = state.practice ? handles().find(({ id }) => id === state.selected) : selectedPoint();
   const at = state.moving ?? point?.at;
   if (point?.model_at && !state.practice && (point.is_edited || state.moving)) {

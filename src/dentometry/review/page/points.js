@@ -5,7 +5,7 @@ import { $, toast } from "./dom.js";
 import { magnify } from "./magnifier.js";
 import { placeOwn, practicePoints } from "./practice.js";
 import { change, edit, preview } from "./session.js";
-import { isLocked, selectedPoint, state, update } from "./state.js";
+import { isLocked, selectedPoint, state, update, watch } from "./state.js";
 
 const allPoints = () => (state.practice ? practicePoints() : state.view?.points ?? []);
 
@@ -17,10 +17,14 @@ export function selectPoint(point) {
   $("#stage").focus();
 }
 
+/** Tab goes on from here, also once the point is let go. */
+let lastSelected = null;
+watch(["selected"], () => state.selected && (lastSelected = `${state.view.id} ${state.selected}`));
+
 /** The server lists the least certain first. */
 export function selectNext(direction) {
   const points = allPoints().filter((point) => !point.is_hidden || point.id === state.selected);
-  const index = points.findIndex((point) => point.id === state.selected);
+  const index = points.findIndex((point) => `${state.view.id} ${point.id}` === lastSelected);
   selectPoint(points.at((Math.max(index, direction > 0 ? -1 : 0) + direction) % points.length));
 }
 
@@ -92,7 +96,9 @@ export async function nudge(direction, pixels) {
 export function removePoint() {
   const point = currentPoint();
   if (!point?.at || !mayEdit()) return;
-  return state.practice ? placeOwn(point, null) : edit({ op: "remove", point: point.point });
+  if (state.practice) return placeOwn(point, null);
+  update({ selected: null }); // Otherwise the next click would place it again.
+  return edit({ op: "remove", point: point.point });
 }
 
 export function resetPoint() {

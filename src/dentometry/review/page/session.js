@@ -21,18 +21,27 @@ function inTurn(task) {
   pending += 1;
   const outcome = queue.then(task).finally(() => (pending -= 1));
   queue = outcome.catch(() => {});
-  return outcome;
+  return outcome.then(); // A promise of its own, so that a failure that nobody handles is shown.
 }
+
+/** The open case without any preview. */
+let saved = null;
 
 function show(view) {
   revisions.set(view.id, view.revision);
-  if (view.id === state.view?.id) update({ view: { ...view, label_spots: view.label_spots ?? state.view.label_spots } });
+  if (view.id !== state.view?.id) return;
+  saved = { ...view, label_spots: view.label_spots ?? state.view.label_spots };
+  update({ view: saved });
 }
 
 export function openCase(id) {
   return inTurn(async () => {
     const view = await get(casePath("", id));
+    // What is being typed or asked belongs to the case that is left.
+    document.activeElement?.blur();
+    document.querySelector("dialog")?.close();
     revisions.set(id, view.revision);
+    saved = view;
     history.replaceState(null, "", `#${id}`);
     const fresh = { selected: null, moving: null, tool: null, practice: null, mouth: null };
     update({ ...fresh, view, highlighted: null, saving: "" });
@@ -65,7 +74,7 @@ export function change(action, body = {}) {
       failures += 1;
       update({ saving: error.status === 422 ? "" : "Not saved", moving: null });
       if (error.status === 409) update({ selected: null, tool: null });
-      if (error.status) show(await get(casePath("", id)));
+      show(await get(casePath("", id)).catch(() => saved));
       throw error;
     }
   });
@@ -73,11 +82,17 @@ export function change(action, body = {}) {
 
 export const edit = (content) => change("edit", { edit: content });
 
-export function step(direction) {
-  if (state.view?.[`can_${direction}`] && !state.practice && !state.moving) {
-    update({ tool: null });
-    return change("step", { direction });
-  }
+export async function step(direction) {
+  const { id } = state.view;
+  await settled();
+  if (state.view.id !== id || !state.view[`can_${direction}`] || state.practice) return;
+  const before = new Map(state.view.points.map((point) => [point.id, `${point.at}`]));
+  update({ tool: null });
+  await change("step", { direction });
+  // The point that changed is selected. While tracing, it is the one to place again.
+  const changed = state.view.points?.filter((point) => before.get(point.id) !== `${point.at}`) ?? [];
+  const isOne = changed.length === 1 && (changed[0].at || !changed[0].model_at);
+  if (state.view.id === id) update({ selected: isOne ? changed[0].id : null });
 }
 
 let wanted = null;

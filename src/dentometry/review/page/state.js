@@ -29,7 +29,8 @@ export function watch(keys, draw) {
 }
 
 export function update(changes) {
-  Object.assign(state, changes);
+  const isOtherPoint = "selected" in changes && changes.selected !== state.selected;
+  Object.assign(state, isOtherPoint && { moving: null }, changes);
   for (const { keys, draw } of watchers) if (keys.some((key) => key in changes)) draw();
 }
 

@@ -46,10 +46,12 @@ export function startTooth() {
   const prompts = ["Click the middle of the crown’s edge.", "Click where the root ends, or leaves the image."];
   start("Add a tooth", prompts, async ([crown, root]) => {
     const before = state.view.teeth.map((tooth) => `${tooth.box}`);
+    const rootCount = select(ROOTS, 1, { name: "roots" });
+    const onchange = ({ target: { value: fdi } }) => (rootCount.value = fdi % 10 < 6 ? 1 : fdi < 30 ? 3 : 2);
     const isAdded = await ask("Add a tooth", [
       h("div.pair", null,
-        field("Number", select(numberChoices(), null, { name: "fdi" })),
-        field("Roots", select(ROOTS, 1, { name: "roots" }))),
+        field("Number", select(numberChoices(), null, { name: "fdi", onchange })),
+        field("Roots", rootCount)),
       h("p.caption", null, "You will be asked for its points next."),
     ], "Add", ({ fdi, roots }) => edit({ op: "add-tooth", crown, root, fdi: decimal(fdi), roots: +roots }));
     const added = state.view.teeth.findIndex((tooth) => !before.includes(`${tooth.box}`));

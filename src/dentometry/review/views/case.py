@@ -5,7 +5,7 @@ from dentometry.core.geometry import extent
 from dentometry.io.identity import read_typed
 from dentometry.io.result import Record, Result
 from dentometry.perio.numbering import Numbering
-from dentometry.report import corrections, perio_drawing, wording
+from dentometry.report import ceph_drawing, corrections, perio_drawing, wording
 from dentometry.report.drawing import Shape, pixel_shape
 from dentometry.report.wording import printable
 from dentometry.review.case import Case, is_empty_tracing
@@ -29,6 +29,7 @@ def listed(case: Case) -> Json:
         "kind": listing.kind,
         "doubt": listing.doubt,
         "patient": printable(" · ".join(filter(None, [identity.name, identity.patient_id]))),
+        "taken": identity.taken and identity.taken.isoformat(),
         "is_grouped": identity.group is not None,
     }
 
@@ -49,13 +50,17 @@ def opened(case: Case, display: Display, places_labels: bool = True) -> Json:
             "can_undo": bool(case.undos) and review.state != "approved",
             "can_redo": bool(case.redos) and review.state != "approved",
             "image": _image(result.image.width, result.image.height, pixel_shape(result.image)[1])
-            | {"key": result.source.sha256, "focus": shapes.focus(result)},
+            | {
+                "key": result.source.sha256,
+                "focus": shapes.focus(result),
+                "quarters": ceph_drawing.quarters_to_upright(result),
+            },
             "label_spots": shapes.label_spots(drawing, result) if places_labels else None,
             "has_spacing": result.image.spacing_mm is not None,
             "spacing": wording.spacing(result.image),
             "model": wording.model(result),
             "cautions": wording.cautions(result),
-            "warnings": [printable(warning) for warning in result.warnings],
+            "warnings": [printable(warning) for warning in (*result.warnings, *case.notes)],
             "corrections": corrections.lines(result),
             "approval": review.approved_by and printable(review.approved_by),
             "is_by_hand": result.is_traced_by_hand,
@@ -104,4 +109,10 @@ def _refused(case: Case, refusal: str) -> Json:
 
 
 def _image(width: int, height: int, aspect: float) -> Json:
-    return {"width": width, "height": height, "aspect": aspect, "focus": extent((width, height))}
+    return {
+        "width": width,
+        "height": height,
+        "aspect": aspect,
+        "quarters": 0,
+        "focus": extent((width, height)),
+    }

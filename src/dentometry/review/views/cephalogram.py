@@ -29,10 +29,9 @@ def sections(result: Result, analysis: str | None) -> Sections:
 
 def figures(result: Result, analysis: str | None) -> Json:
     shown = sections(result, analysis)
-    keys = [key for rows in shown.values() for key, _, _ in rows]
-    notes = [ceph_wording.BISECTED] * ceph_drawing.needs_occlusal_plane(keys)
-    if reasons := ceph_wording.why_missing(result, keys):
-        notes.insert(0, f"Some measures have no value: {'; '.join(reasons)}.")
+    listed = [(key, norm) for rows in shown.values() for key, _, norm in rows]
+    notes = [ceph_wording.BISECTED] * ceph_drawing.needs_occlusal_plane(dict(listed))
+    notes += ceph_wording.gaps(result, listed)
     if None in (result.patient.age, result.patient.sex):
         notes.append("Some norms depend on age and sex, which you can give under Details.")
     return {

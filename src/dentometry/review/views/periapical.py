@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import asdict
 
 from dentometry.io.result import Result
-from dentometry.perio.bone_loss import Site
+from dentometry.perio.bone_loss import MeasuredTooth
 from dentometry.perio.mouth import Mouth
 from dentometry.perio.numbering import FDI_NUMBERS, Numbering, number_in
 from dentometry.perio.staging import STAGE_II_FROM, STAGE_III_ABOVE
-from dentometry.perio.tooth import FINDINGS
+from dentometry.perio.tooth import FINDINGS, Side
 from dentometry.report import mouth_drawing, mouth_wording, palette, perio_wording
 from dentometry.report.wording import quantity
 from dentometry.review.views import Json, shapes
@@ -25,7 +25,7 @@ def figures(result: Result) -> Json:
                 "roots": tooth.roots,
                 "box": tooth.box,
                 "furcation": tooth.furcation,
-                "sites": {side: _site(site) for side, site in tooth.sites.items()},
+                "sites": {side: _site(tooth, side) for side in tooth.sites},
             }
             for index, tooth in enumerate(result.teeth)
         ],
@@ -41,8 +41,10 @@ def figures(result: Result) -> Json:
     }
 
 
-def _site(site: Site) -> Json:
+def _site(tooth: MeasuredTooth, side: Side) -> Json:
+    site = tooth.sites[side]
     return {
+        "why_missing": None if site.interval else perio_wording.why_missing(tooth, side),
         "loss": perio_wording.loss(site),
         "interval": perio_wording.loss_interval(site) if site.interval else "",
         "stage": perio_wording.stage(site),

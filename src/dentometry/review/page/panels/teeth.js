@@ -1,24 +1,30 @@
 // A periapical: its teeth with their sites, its findings, and the patient's summary.
 
-import { button, counted, h, select } from "../dom.js";
+import { button, capitalised, counted, h, select } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { chooseImages, leaveGroup, showMouth } from "../mouth.js";
-import { choose, edit } from "../session.js";
+import { choose, edit, isBusy } from "../session.js";
 import { isLocked, state, update } from "../state.js";
 import { numberChoices, ROOTS, startFinding, startTooth } from "../tools.js";
 import { notes, section, statements, track } from "./parts.js";
 
 /** Teeth are known by their place in the list, so a selection does not outlast such an edit. */
-function rearrange(content) {
+const rearrange = (content) => (click) => {
+  // The second half of a double click would hit the tooth that has moved up.
+  if (click.detail > 1 || isBusy()) return;
   update({ selected: null });
   return edit(content);
-}
+};
 
-function site([side, { loss, interval, stage, mm, colour, percent, range, bands }]) {
+function site([side, { loss, interval, stage, mm, colour, percent, range, bands, why_missing: why }]) {
+  if (why) {
+    return h("div.site", { "data-site": side },
+      h("span.side", null, side), h("span.caption.reason", null, capitalised(why)), h("span.number", null, mm));
+  }
   return h("div.site", { "data-site": side },
     h("span.side", null, side),
     h("span.number", null, h("b", null, loss), h("small", null, interval)),
-    percent === null ? h("span") : track(bands, percent / 100, range.map((end) => end / 100), colour),
+    track(bands, percent / 100, range.map((end) => end / 100), colour),
     h("b", { style: { color: colour } }, stage),
     h("span.number", null, mm));
 }
@@ -31,15 +37,15 @@ function tooth(one, index) {
       select(numberChoices(), one.fdi, { id: `fdi-${index}`, class: "fdi", title: "Tooth number", onchange: changeTo("number", "fdi") }),
       select(ROOTS, one.roots, { id: `roots-${index}`, title: "Roots", onchange: changeTo("roots", "roots") }),
       h("span.grow.caption", { class: one.furcation === "involved" && "involved" }, furcation),
-      iconButton("swap", "Swap mesial and distal", () => rearrange({ op: "swap", tooth: index })),
-      iconButton("trash", "Delete the tooth", () => rearrange({ op: "delete-tooth", tooth: index }))),
+      iconButton("swap", "Swap mesial and distal", rearrange({ op: "swap", tooth: index })),
+      iconButton("trash", "Delete the tooth", rearrange({ op: "delete-tooth", tooth: index }))),
     Object.entries(one.sites).map(site),
     one.is_doubled && h("p.warning", null, "Another tooth in this image has this number."));
 }
 
 const finding = ({ name }, index) => h("div.toolrow", null,
   h("span.grow", null, name),
-  iconButton("trash", "Delete the finding", () => rearrange({ op: "delete-finding", finding: index })));
+  iconButton("trash", "Delete the finding", rearrange({ op: "delete-finding", finding: index })));
 
 function patient(view, mouth) {
   return section(`Patient, from ${counted(mouth.members.length, "image")}`,
@@ -47,7 +53,7 @@ function patient(view, mouth) {
     h("div.toolrow", null,
       button("Mouth chart", showMouth),
       button("Add images…", chooseImages),
-      view.is_grouped && button("Take this one out", leaveGroup)));
+      view.is_grouped && !view.person.id && button("Take this one out", leaveGroup)));
 }
 
 export function teethPanel(view) {
@@ -63,7 +69,7 @@ export function teethPanel(view) {
       h("span.grow"),
       select(numberings, state.numbering, { id: "numbering", title: "Numbering", onchange: ({ target }) => choose({ numbering: target.value }) })),
     view.teeth.length && h("div.site.head", null,
-      h("span"), h("span.number", null, "Bone loss"), h("span.scale.ends", null, h("span", null, "0"), h("span", null, "100%")),
+      h("span"), h("span.number", null, "Bone loss"), h("span.scale", null, "0 to 100%"),
       h("span", null, "Stage"), h("span.number", null, "CEJ–bone")),
     view.teeth.map(tooth),
     section("Findings", h("fieldset", { disabled },
