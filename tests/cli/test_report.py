@@ -133,7 +133,7 @@ def test_a_bad_file_costs_only_itself():
 
 def test_results_of_every_released_format_can_be_reported():
     stored = Path(__file__).parents[1] / "io/stored"
-    assert "2 written" in run("report", stored, "--format", "csv", "--out", OUT).stdout
+    assert "3 written" in run("report", stored, "--format", "csv", "--out", OUT).stdout
     assert '"ANB"' in (OUT / "measures.csv").read_text()
 
 

@@ -6,6 +6,7 @@ import pytest
 from dicom_files import write_dicom
 
 import dentometry
+from dentometry.batch.stored import Stored
 from dentometry.samples import SAMPLES
 
 STORED = sorted((Path(__file__).parent / "stored").glob("*.json"))
@@ -37,6 +38,10 @@ def test_files_of_every_released_format_open_whole():
     assert STORED
     for path in STORED:
         assert holds(dentometry.load(path).to_dict(), json.loads(path.read_text())), path.name
+
+
+def test_a_stored_approval_still_holds():
+    assert Stored.open(STORED[0].with_name("format-1-approved.json")).result.review.approved_by
 
 
 def test_the_patients_name_and_id_stay_out(tmp_path):

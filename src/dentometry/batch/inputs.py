@@ -32,8 +32,11 @@ def is_result_file(path: Path) -> bool:
     """Even a damaged one, so that it is refused by name."""
     if path.suffix.lower() != ".json" or not path.is_file():
         return False
-    with path.open("rb") as file:
-        head = file.read(_RESULT_BYTES)
+    try:
+        with path.open("rb") as file:
+            head = file.read(_RESULT_BYTES)
+    except OSError:
+        return True
     return all(key in head for key in (b'"format"', b'"spacing_source"', b'"review"'))
 
 

@@ -30,7 +30,7 @@ def review(
     browser: Annotated[bool, Option(help="Open the page in the default browser.")] = True,
 ) -> None:
     """Check, correct and approve results in the browser, and export their reports."""
-    from dentometry.review.case import Options
+    from dentometry.review.opening import Options
     from dentometry.review.server import Server
     from dentometry.review.workspace import Workspace
 

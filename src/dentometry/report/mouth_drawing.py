@@ -17,15 +17,14 @@ from dentometry.perio.numbering import Numbering, number_in
 from dentometry.perio.staging import STAGE_II_FROM, STAGE_III_ABOVE, Stage, stage_is_open
 from dentometry.perio.tooth import Side
 from dentometry.report import palette
-from dentometry.report.drawing import Line, Shape, Text, smooth
+from dentometry.report.drawing import Line, Shape, Text
+from dentometry.report.tooth_glyphs import FURCATION, HEALTHY, glyph_of
 from dentometry.report.wording import MISSING, counted
 
 SIZE = (1000, 474)
 _MIDDLE = np.array([500.0, 192.0])
 # Away from the line between the arches.
 _NUMBER, _CEJ, _BONE_END, _FIGURE = 15, 66, 150, 168
-# Rootward from the CEJ.
-_HEALTHY, _FURCATION = 8, 22
 _WIDTHS = (56, 56, 56, 56, 56, 70, 70, 70)
 
 
@@ -105,7 +104,7 @@ def draw(mouth: Mouth, numbering: Numbering, theme: Theme) -> list[Shape]:
         shapes += [Line(level, theme.bone_level, 2) for level in levels]
         for place in places:
             if place.tooth and place.tooth.furcation_involved:
-                shapes += _furcation(place.at(0, _CEJ + _FURCATION), rootward, theme)
+                shapes += _furcation(place.at(0, _CEJ + FURCATION), rootward, theme)
     return [*shapes, *_legend(mouth, theme)]
 
 
@@ -118,51 +117,6 @@ def _places(arch: Sequence[int], rootward: int, teeth: Mapping[int, ChartedTooth
     ]
 
 
-@dataclass(frozen=True)
-class _Glyph:
-    """Around the middle of the CEJ, with the root toward positive y."""
-
-    crown: Array
-    root: Array
-    palatal_root: Array | None
-    neck: float
-    """Half its width."""
-
-    def depth(self, reading: Reading) -> float:
-        return _HEALTHY + reading.loss / 100 * (float(self.root[:, 1].max()) - _HEALTHY)
-
-
-# The right half of each outline, from the neck to the axis.
-_CROWNS: dict[str, Sequence[tuple[float, float]]] = {
-    "incisor": [(11, 0), (15, -12), (17, -26), (16, -34), (11, -36), (0, -36)],
-    "canine": [(11, 0), (16, -11), (17.5, -22), (13, -30), (4, -36.5), (0, -38)],
-    "premolar": [(12, 0), (17.5, -10), (19, -20), (15, -28), (5, -33.5), (0, -35)],
-    "molar": [(21, 0), (27, -10), (28, -21), (23, -31), (14, -34), (5, -31), (0, -29)],
-}
-_ROOTS: dict[str, Sequence[tuple[float, float]]] = {
-    "incisor": [(11, 0), (10.5, 18), (8, 42), (3.5, 64), (0, 68)],
-    "canine": [(11, 0), (11, 20), (8, 48), (3.2, 73), (0, 77)],
-    "premolar": [(12, 0), (11, 18), (8, 42), (3.5, 64), (0, 68)],
-    "molar": [(21, 0), (22, 18), (22, 42), (17, 63), (12.5, 63), (10, 43), (5, 25), (0, 20)],
-}
-_KINDS = ("incisor",) * 2 + ("canine",) + ("premolar",) * 2 + ("molar",) * 3
-_NARROWED = {(True, 2): 0.85, (False, 1): 0.74, (False, 2): 0.8, (True, 8): 0.9, (False, 8): 0.92}
-
-
-@cache
-def _glyph(fdi: int) -> _Glyph:
-    upper, position = fdi in UPPER, fdi % 10
-    kind, narrowed = _KINDS[position - 1], _NARROWED.get((upper, position), 1.0)
-
-    def whole(half: Sequence[tuple[float, float]]) -> Array:
-        right = np.array(half) * (narrowed, 1)
-        return smooth(np.vstack([right, right[-2::-1] * (-1, 1)]), 4)
-
-    root = whole(_ROOTS[kind])
-    palatal = whole(_ROOTS["premolar"]) * (1, 1.04) if upper and kind == "molar" else None
-    return _Glyph(whole(_CROWNS[kind]), root, palatal, float(root[0, 0]))
-
-
 def _bone_levels(places: Sequence[_Place]) -> Iterator[Array]:
     """One line for each unbroken row of measured sites. None is drawn where nothing is known."""
     sites = [(place, sign, reading) for place in places for sign, reading in place.sites()]
@@ -171,7 +125,7 @@ def _bone_levels(places: Sequence[_Place]) -> Iterator[Array]:
             points, edges = [], []
             for place, sign, reading in row:
                 assert reading
-                glyph = _glyph(place.fdi)
+                glyph = glyph_of(place.fdi)
                 points.append(place.at(sign * glyph.neck, _CEJ + glyph.depth(reading)))
                 edges += [place.x, place.x + sign * place.width / 2]
             yield np.array([(min(edges), points[0][1]), *points, (max(edges), points[-1][1])])
@@ -182,13 +136,13 @@ def _unknown_bone(place: _Place, theme: Theme) -> Iterator[Shape]:
     for sign, reading in place.sites():
         if place.tooth and reading is None:
             left, right = sorted((0, sign * place.width / 2))
-            for out in range(_CEJ + _HEALTHY, _BONE_END - 7, 7):
+            for out in range(_CEJ + HEALTHY, _BONE_END - 7, 7):
                 stroke = np.array([place.at(left, out), place.at(right, out + 7)])
                 yield Line(stroke, theme.faint, 1)
 
 
 def _tooth(place: _Place, theme: Theme) -> Iterator[Shape]:
-    glyph = _glyph(place.fdi)
+    glyph = glyph_of(place.fdi)
     crown, root = place.put(glyph.crown), place.put(glyph.root)
     if place.tooth is None:
         yield from (Line(crown, theme.faint, 1, closed=True), Line(root, theme.faint, 1))
@@ -292,7 +246,7 @@ def _legend(mouth: Mouth, theme: Theme) -> Iterator[Shape]:
     key, text = entry(2, 1, "Stage not certain")
     yield from (_open_mark(key - (0, 7), theme), Text(key - (0, 2), "%", theme.ink, 14), text)
     key, text = entry(3, 1, "Not seen")
-    glyph = _glyph(16)
+    glyph = glyph_of(16)
     yield from (
         Line(key + (part - (0, 15)) / 4, theme.faint, 1) for part in (glyph.crown, glyph.root)
     )

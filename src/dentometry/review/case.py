@@ -4,39 +4,27 @@ import hashlib
 import os
 import traceback
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from threading import RLock
 from typing import Literal
 
-from dentometry.analysis import pipeline
 from dentometry.analysis.measuring import measured
-from dentometry.batch.outputs import process, reviewed_result
+from dentometry.batch.outputs import Outcome
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.io.files import ChangedError, digest_of, write_if_unchanged
 from dentometry.io.identity import Identity, read_typed, write_typed
 from dentometry.io.reader import read
-from dentometry.io.result import Result, content_of, load, parse
+from dentometry.io.result import Result, content_of, parse
 from dentometry.review.doubt import doubt_of
 from dentometry.review.edits.edit import Edit
+from dentometry.review.opening import Options, blank_for, result_for
 
 State = Literal["waiting", "refused", "new", "corrected", "approved"]
 MOST_UNDOS = 200
-
-
-@dataclass(frozen=True)
-class Options:
-    out: Path
-    spacing: float | None = None
-    model: str | None = None
-    norms: Path | None = None
-
-    def __post_init__(self) -> None:
-        pipeline.check_options(self.spacing, None, self.model, None, None, self.norms)
 
 
 @dataclass(frozen=True)
@@ -72,7 +60,7 @@ class Case:
                 return
             try:
                 if self.image:
-                    self._find_result(self.image)
+                    self._adopt(result_for(self.image, self.name, self.options))
                 self.open()
             except (RefusedError, UsageError, OSError) as error:
                 line = str(error).removeprefix(f"{self.image}: ")
@@ -85,9 +73,8 @@ class Case:
         with self.lock:
             if self.listing.refusal:
                 raise RefusedError(self.listing.refusal)
-            if self.revision and not self.path.exists():  # It was deleted, to start again.
-                self.listing, self.revision = Listing(), ""
-                self.prepare()
+            if self.revision and not self.path.exists():  # The user deleted it.
+                self._start_again()
                 return self.open()
             content = content_of(self.path)
             stored = Stored(_measured(content, self.path), self.path)
@@ -127,7 +114,8 @@ class Case:
     def step(self, direction: Literal["undo", "redo"], revision: str) -> None:
         with self.lock:
             stored, before = self._open_at(revision)
-            taken, kept = (self.undos, self.redos)[:: 1 if direction == "undo" else -1]
+            stacks = {"undo": (self.undos, self.redos), "redo": (self.redos, self.undos)}
+            taken, kept = stacks[direction]
             if not taken or stored.result.review.state == "approved":
                 raise UsageError(f"There is nothing to {direction}.")
             stored.result = _measured(taken[-1], self.path)
@@ -137,30 +125,26 @@ class Case:
 
     def trace_by_hand(self, kind: Kind) -> None:
         with self.lock:
-            if not self.listing.refusal:
+            if not (self.listing.refusal and self.image):
                 raise ChangedError
-            options = self.options
-            blank = pipeline.blank(self.radiograph(), kind, options.spacing, options.norms)
-            self._process(lambda _: blank)
-            self.listing = Listing()
-            self.open()
+            self._adopt(blank_for(self.image, self.name, kind, self.options))
+            self._start_again()
 
     def give_up_tracing(self, revision: str) -> None:
         with self.lock:
             if not is_empty_tracing(self._open_at(revision)[0].result):
                 raise UsageError("This result has points, so it is kept.")
             self.path.unlink()
-            self.listing, self.revision = Listing(), ""
-            self.prepare()
+            self._start_again()
 
     def rename(self, name: str | None, was: str | None, revision: str) -> None:
         with self.lock:
             self._open_at(revision)
             if read_typed(self.path, self.listing.sha256).name != was:
                 raise ChangedError
-            self.type(name=name)
+            self.set_patient(name=name)
 
-    def type(self, **said: str | None) -> None:
+    def set_patient(self, **said: str | None) -> None:
         """Saves the `name` or the `group` that the user gives the patient."""
         with self.lock:
             stored = self.open()
@@ -168,23 +152,12 @@ class Case:
             write_typed(self.path, typed.model_copy(update=said))
             self._list(stored, stored.identity)
 
-    def _find_result(self, image: Path) -> None:
-        options, sha256 = self.options, digest_of(image)
-        if reviewed := reviewed_result(image, sha256, options.out, self.name):
-            self.path = reviewed.path
-            return
-        # A file that does not load may be a correction with a slip in it, so it is refused.
-        earlier = load(self.path) if self.path.exists() else None
-        is_its_own = earlier is not None and earlier.source.sha256 == sha256
-        if options.spacing or options.model or not is_its_own:
-            given = earlier.patient.model_dump() if earlier and is_its_own else {}
-            given |= {"spacing": options.spacing, "model": options.model, "norms": options.norms}
-            self._process(partial(pipeline.analyze, **given))
-
-    def _process(self, analyze: Callable[[Radiograph], Result]) -> None:
-        assert self.image
-        outcome = process(self.image, self.options.out, self.name, ["json"], analyze)
+    def _adopt(self, outcome: Outcome) -> None:
         self.path, self.notes = outcome.stored.path, outcome.notes
+
+    def _start_again(self) -> None:
+        self.listing, self.revision = Listing(), ""
+        self.prepare()
 
     def _open_at(self, revision: str) -> tuple[Stored, bytes]:
         stored, content = self.open(), content_of(self.path)

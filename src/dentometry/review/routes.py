@@ -202,7 +202,7 @@ def rename(
 
 @router.post("/cases/{case_id}/ungroup")
 def ungroup(case: Chosen, display: Display) -> Response:
-    case.type(group=None)
+    case.set_patient(group=None)
     return show(case, display)
 
 

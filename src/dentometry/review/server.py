@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import warnings
 import webbrowser
 from contextlib import suppress
 from threading import Event, Thread
@@ -40,6 +41,8 @@ class Server:
             proxy_headers=False,
             timeout_graceful_shutdown=3,
         )
+        # They quote the patient's tags, and the readers' own filters do not hold among threads.
+        warnings.filterwarnings("ignore", module="pydicom")
         stop = Event()
         worker = Thread(target=self._workspace.work, args=[stop])
         worker.start()

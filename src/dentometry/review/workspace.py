@@ -16,7 +16,8 @@ from dentometry.batch.refreshing import bring_up_to_date, is_outdated
 from dentometry.core.errors import UsageError
 from dentometry.io.files import digest_of
 from dentometry.perio.mouth import Mouth
-from dentometry.review.case import Case, Options
+from dentometry.review.case import Case
+from dentometry.review.opening import Options
 
 DROPPED = "radiographs"
 """The folder, among the results, that keeps the images that were dropped on the page."""
@@ -83,7 +84,7 @@ class Workspace:
             raise UsageError("These images have different patient IDs, names or birth dates.")
         group = secrets.token_hex(8)
         for member in members:
-            member.type(group=group)
+            member.set_patient(group=group)
 
     def note_edit(self, saved: Case | None = None) -> None:
         self._last_edit = time.monotonic()

@@ -6,7 +6,7 @@ import { magnify } from "./magnifier.js";
 import { handles } from "./overlay.js";
 import { currentPoint, dragTo, dropAt, mayEdit, selectPoint } from "./points.js";
 import { reload } from "./session.js";
-import { isLocked, state, update } from "./state.js";
+import { isLocked, state, update, watch } from "./state.js";
 import { toolClick } from "./tools.js";
 
 const REACH = 13;
@@ -98,6 +98,8 @@ export function cancelPress() {
 }
 
 stage.onpointercancel = cancelPress;
+// Another case may open in the middle of a drag.
+watch(["selected"], () => press?.point && press.point.id !== state.selected && endPress());
 stage.onpointerleave = () => press || magnify(null);
 
 stage.addEventListener("wheel", (event) => {

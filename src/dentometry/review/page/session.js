@@ -102,10 +102,11 @@ export function preview(content) {
   const isWaiting = wanted !== null;
   wanted = content;
   if (isWaiting) return;
+  const { id } = state.view;
   inTurn(async () => {
     const body = { edit: wanted };
     wanted = null;
-    const figures = await post(casePath("preview"), body);
-    update({ view: { ...state.view, ...figures } });
+    const figures = await post(casePath("preview", id), body);
+    if (state.view.id === id) update({ view: { ...state.view, ...figures } });
   }).catch(() => {}); // Letting go of the point reports it.
 }
