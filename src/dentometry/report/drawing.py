@@ -62,6 +62,8 @@ class Label:
     colour: str = palette.INK
     size: float = 16
     background: str | None = None
+    insistence: float = 9
+    """What the side is worth, where touching a line costs 4 and covering a point 300."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,7 @@ def place(
             + 4 * _hits(centres, half, near_ink)
             + 15 * strays  # Nearer another point, it would be read as that one's.
             + 0.9 * np.maximum(gaps, _GAPS)
-            - 9 * _DIRECTIONS @ wish / max(float(length(wish)), 1e-9)
+            - label.insistence * _DIRECTIONS @ wish / max(float(length(wish)), 1e-9)
         )
         best = int(cost.argmin())
         taken = np.vstack([taken, [*centres[best], *half]])

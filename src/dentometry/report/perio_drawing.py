@@ -61,9 +61,8 @@ def _tooth(tooth: MeasuredTooth, name: str) -> Iterator[Shape]:
             continue
         # Inside its own tooth, a figure cannot be taken for the neighbour's.
         inward = _across(middle - line.mean(axis=0), crownward)
-        yield Label(
-            line.mean(axis=0), f"{side[0].upper()} {text}", inward, colour, 17, palette.SHADOW
-        )
+        text = f"{side[0].upper()} {text}"
+        yield Label(line.mean(axis=0), text, inward, colour, 17, palette.SHADOW, insistence=60)
 
     furcation = [tooth.landmarks[key].point for key in FURCATION if key in tooth.landmarks]
     if involved and furcation:
