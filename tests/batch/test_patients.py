@@ -3,8 +3,8 @@ from datetime import date
 
 from report.synthetic import cephalogram, periapical, tooth
 
-from dentometry.batch.patients import are_different, by_patient, mouth_of
-from dentometry.io.identity import Identity
+from dentometry.batch.patients import by_patient, mouth_of
+from dentometry.io.identity import Identity, are_different
 from dentometry.io.result import Patient, Review, Source
 
 OLD, YOUNG = date(1950, 1, 1), date(2000, 1, 1)

@@ -1,6 +1,6 @@
 """From a result's landmarks to all its figures, whether a model or a clinician placed them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -8,13 +8,13 @@ import numpy as np
 
 from dentometry.analysis import spacing as spacings
 from dentometry.ceph.facing import SKETCH
-from dentometry.ceph.landmarks import readers_radius_mm
+from dentometry.ceph.landmarks import landmark_radius_mm
 from dentometry.ceph.measures import measure
 from dentometry.core.landmark import Landmark, Region
 from dentometry.io.result import Result
 from dentometry.models.observation import Observation
 from dentometry.perio.bone_loss import MeasuredTooth, Scale, measure_teeth
-from dentometry.perio.tooth import READERS_RADIUS_MM, Finding, Tooth
+from dentometry.perio.tooth import KEYPOINTS, READERS_RADIUS_MM, Finding, Tooth
 from dentometry.perio.tooth_size import scale_from_teeth
 
 USUAL_FILM_MM = {"ceph": 240.0, "periapical": 40.0}
@@ -28,7 +28,7 @@ def measured(result: Result) -> Result:
     scale, model = scale_of(result), result.model
     update: dict[str, Any]
     if result.kind == "ceph":
-        landmarks = _sized(result.landmarks, scale, readers_radius_mm)
+        landmarks = _sized(result.landmarks, scale)
         in_mm = result.image.spacing_mm is not None
         update = {
             "landmarks": landmarks,
@@ -69,6 +69,10 @@ def scale_of(result: Result) -> Scale:
     return Scale((width, width * image.aspect), UNKNOWN_SIZE_SD)
 
 
+def readers_radius_mm(name: str) -> float:
+    return READERS_RADIUS_MM if name in KEYPOINTS else landmark_radius_mm(name)
+
+
 def _with_possible_spacing(result: Result) -> Result:
     """A tracing by hand shows only bit by bit whether the file's spacing fits the anatomy."""
     if not result.image.spacings_to_check:
@@ -82,15 +86,13 @@ def _with_possible_spacing(result: Result) -> Result:
 
 
 def _with_sized(owner: Owner, scale: Scale) -> Owner:
-    return replace(owner, landmarks=_sized(owner.landmarks, scale, lambda _: READERS_RADIUS_MM))
+    return replace(owner, landmarks=_sized(owner.landmarks, scale))
 
 
-def _sized(
-    landmarks: dict[str, Landmark], scale: Scale, radius_mm: Callable[[str], float]
-) -> dict[str, Landmark]:
+def _sized(landmarks: dict[str, Landmark], scale: Scale) -> dict[str, Landmark]:
     """A point that a clinician placed is as sure as readers usually agree."""
     return {
-        name: replace(point, region=Region.disc(radius_mm(name), scale.pixel))
+        name: replace(point, region=Region.disc(readers_radius_mm(name), scale.pixel))
         if point.source == "edited"
         else point
         for name, point in landmarks.items()

@@ -90,7 +90,7 @@ def norms_for(
 def _with_given(spacing: float | None, radiograph: Radiograph) -> Radiograph:
     if spacing is None:
         return radiograph
-    given = Spacing(spacing, spacing * radiograph.aspect, "option")
+    given = Spacing.of_width(spacing, radiograph.aspect)
     return replace(radiograph, spacings=(given, *radiograph.spacings))
 
 

@@ -12,12 +12,11 @@ from dentometry.analysis.measuring import measured
 from dentometry.analysis.observing import KIND_NAMES
 from dentometry.analysis.spacing import OBJECTION
 from dentometry.batch.inputs import gather
-from dentometry.batch.patients import are_different, names_differ
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph, Spacing
 from dentometry.io.files import write_atomically
-from dentometry.io.identity import Identity
+from dentometry.io.identity import Identity, are_different
 from dentometry.io.reader import is_radiograph_file, read
 from dentometry.report.comparison import changes, data, image
 from dentometry.report.comparison.doubts import doubts
@@ -71,7 +70,7 @@ def _latest_result(radiograph: Radiograph, out: Path) -> Stored | None:
 
 def _give_spacing(stored: Stored, spacing: float, path: Path) -> None:
     info, review = stored.result.image, stored.result.review
-    given = Spacing(spacing, spacing * info.aspect, "option")
+    given = Spacing.of_width(spacing, info.aspect)
     if review.state == "approved" and info.spacing_mm != (given.x, given.y):
         review = review.as_corrected()  # Nobody approved these lengths.
     info = info.model_copy(update={"spacings_to_check": (given,)})
@@ -84,9 +83,8 @@ def _objections(stored: Stored) -> str:
     return "".join(f"{line} " for line in stored.result.warnings if line.startswith(OBJECTION))
 
 
-def compare(before: Stored, after: Stored, paths: tuple[Path, Path] | None = None) -> Comparison:
-    """Raises `RefusedError`. `paths` name the two in messages; by default their results do."""
-    paths = paths or (before.path, after.path)
+def compare(before: Stored, after: Stored, paths: tuple[Path, Path]) -> Comparison:
+    """Raises `RefusedError`. `paths` name the two in messages."""
     both = f"{paths[0]} and {paths[1]}"
     identities = _identity(before), _identity(after)
     if are_different(*identities):
@@ -115,8 +113,6 @@ def compare(before: Stored, after: Stored, paths: tuple[Path, Path] | None = Non
                 f"{both}: no tooth could be paired: {left_out(found) or 'none was found'}. If they "
                 "show the same teeth, correct and approve both in `dentometry review`."
             )
-    if names_differ(*identities):
-        found.warnings.append("The patient's name is not the same in the two images.")
     found.warnings.extend(doubts(found, *identities))
     return Comparison(**vars(found), stored=(before, after), paths=paths)
 

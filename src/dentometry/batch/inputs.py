@@ -56,18 +56,18 @@ def gather(paths: Iterable[Path], is_wanted: Callable[[Path], bool] = is_image_f
     passed_over = 0
     for given in paths:
         if not given.is_dir():
-            depths.setdefault(_full(given), (given, 1))
+            depths.setdefault(full_path(given), (given, 1))
             continue
         for path in sorted(given.rglob("*")):
             if is_wanted(path):
-                depths.setdefault(_full(path), (path, len(path.relative_to(given).parts)))
+                depths.setdefault(full_path(path), (path, len(path.relative_to(given).parts)))
             elif not path.is_dir():
                 passed_over += 1
     names = _distinct({full: depth for full, (_, depth) in depths.items()})
     return Inputs({depths[full][0]: name for full, name in names.items()}, passed_over)
 
 
-def _full(path: Path) -> Path:
+def full_path(path: Path) -> Path:
     """A link keeps its own name, which is the one that the user knows."""
     return path.parent.resolve() / path.name
 

@@ -8,11 +8,12 @@ from itertools import chain, count, takewhile
 from pathlib import Path
 
 from dentometry.analysis.measuring import measured
+from dentometry.batch.inputs import full_path
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.io.files import ChangedError, read_if_there, write_if_unchanged
-from dentometry.io.identity import read_typed, write_typed
+from dentometry.io.identity import TYPED_EXTENSION, read_typed, write_typed
 from dentometry.io.reader import is_radiograph_file, read
 from dentometry.io.result import Result, load
 from dentometry.report import png
@@ -23,7 +24,7 @@ EXTENSIONS = {
     "pdf": ".pdf",
     "sr": ".sr.dcm",
     "capture": ".sc.dcm",
-    "patient": ".patient.json",
+    "patient": TYPED_EXTENSION,
 }
 
 
@@ -68,7 +69,7 @@ def reviewed_result(image: Path, sha256: str | None, out: Path, name: Path) -> S
 
     A run names an image by more or less of its path, and sets results aside.
     """
-    own, parts = output_path(out / name, "json"), (image.parent.resolve() / image.name).parts
+    own, parts = output_path(out / name, "json"), full_path(image).parts
     tails = {name, *(Path(*parts[start:]) for start in range(1, len(parts)))}
     paths = [path for tail in tails for path in versions_of(output_path(out / tail, "json"))]
     for path in sorted(paths, key=lambda path: (path != own, -path.stat().st_mtime_ns)):

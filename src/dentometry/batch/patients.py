@@ -1,12 +1,11 @@
 """Which images are one patient's, and that patient's mouth."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations
 from typing import TypeVar
 
-from dentometry.io.identity import Identity
+from dentometry.io.identity import Identity, are_different, name_words, names_differ
 from dentometry.io.result import Result
 from dentometry.perio.mouth import Film, Mouth, chart
 
@@ -50,23 +49,8 @@ def _ties(identities: Mapping[K, Identity]) -> dict[K, list[Hashable]]:
         if identity.patient_id and identity.patient_id not in shared:
             ties[key].append((identity.patient_id,))
         elif identity.patient_id and (identity.born or identity.name):  # Else it is anybody's.
-            ties[key].append((identity.patient_id, identity.born, _words(identity)))
+            ties[key].append((identity.patient_id, identity.born, name_words(identity)))
     return ties
-
-
-def names_differ(a: Identity, b: Identity) -> bool:
-    """In every word, which neither a marriage nor a slip of the pen does."""
-    return bool(a.name and b.name) and _words(a).isdisjoint(_words(b))
-
-
-def _words(identity: Identity) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", (identity.name or "").casefold()))
-
-
-def are_different(a: Identity, b: Identity) -> bool:
-    """Whether the files say that these are two people. False does not mean that they are one."""
-    pairs = (a.patient_id, b.patient_id), (a.born, b.born)
-    return any(first and second and first != second for first, second in pairs)
 
 
 def mouth_of(members: Iterable[tuple[Result, Identity]]) -> Mouth:

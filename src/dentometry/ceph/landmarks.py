@@ -46,5 +46,5 @@ _SHARP = {"S", "Pog", "Gn", "L1", "U1", "Prn"}
 _VAGUE = {"Or", "Po", "Go", "Co", "R", "Ba", "Pt", "PogS", "G", "MeS"}
 
 
-def readers_radius_mm(key: str) -> float:
+def landmark_radius_mm(key: str) -> float:
     return 1.8 if key in _SHARP else 4.9 if key in _VAGUE else 2.7

@@ -32,6 +32,10 @@ class Spacing:
         if not (0 < self.x < np.inf and 0 < self.y < np.inf):
             raise ValueError(f"a pixel spacing must be positive, not {self.x} by {self.y} mm")
 
+    @classmethod
+    def of_width(cls, mm: float, aspect: float, source: SpacingSource = "option") -> "Spacing":
+        return cls(mm, mm * aspect, source)
+
 
 @dataclass(frozen=True, eq=False)
 class Radiograph:

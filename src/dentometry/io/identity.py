@@ -15,6 +15,7 @@ from dentometry.io.reader import read_header
 if TYPE_CHECKING:
     from pydicom import Dataset
 
+TYPED_EXTENSION = ".patient.json"
 # Anonymisers give these to everybody, so they tie no two images to one patient.
 _PLACEHOLDER = re.compile(r"anon(ym[a-z]*)?|unknown|none|null|removed|n/?a|[\W_0]*", re.I)
 
@@ -46,7 +47,7 @@ def identify(image: Path, sha256: str | None, result_path: Path) -> Identity:
 
 
 def typed_path(result_path: Path) -> Path:
-    return result_path.with_suffix(".patient.json")
+    return result_path.with_suffix(TYPED_EXTENSION)
 
 
 def read_typed(result_path: Path, sha256: str | None) -> Typed:
@@ -80,3 +81,18 @@ def from_tags(header: "Dataset") -> Identity:
         born=tags.day(header, "PatientBirthDate"),
         taken=tags.day(header, "StudyDate"),
     )
+
+
+def names_differ(a: Identity, b: Identity) -> bool:
+    """In every word, which neither a marriage nor a slip of the pen does."""
+    return bool(a.name and b.name) and name_words(a).isdisjoint(name_words(b))
+
+
+def name_words(identity: Identity) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", (identity.name or "").casefold()))
+
+
+def are_different(a: Identity, b: Identity) -> bool:
+    """Whether the files say that these are two people. False does not mean that they are one."""
+    pairs = (a.patient_id, b.patient_id), (a.born, b.born)
+    return any(first and second and first != second for first, second in pairs)

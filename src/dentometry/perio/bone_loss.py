@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from dentometry.core.geometry import Affine, Array, Box, dot, length, unit
+from dentometry.core.geometry import Array, Box, dot, length, unit
 from dentometry.core.intervals import INTERVAL_SDS, probe, standard_deviation
 from dentometry.core.landmark import REGION_SDS, Landmark
 from dentometry.perio.staging import PblClass, Stage, pbl_class, stage
-from dentometry.perio.tooth import APEXES, SIDES, Side, Tooth
+from dentometry.perio.tooth import APEXES, FURCATION_LEVELS, SIDES, Side, Tooth
 
 Furcation = Literal["involved", "not seen"]
 HEALTHY_GAP_MM = 2.0
@@ -78,7 +78,7 @@ def depths(
     if not {cej, bone} <= tooth.landmarks.keys():
         return None
     points = probe(tooth.landmarks, pixel)
-    rootward = unit(Affine.turn(tooth.axis_deg)((0, 1 if tooth.crown == "up" else -1)) * pixel)
+    rootward = unit(tooth.rootward * pixel)
     to_bone = dot(points[bone] - points[cej], rootward)
     if ("RL-c" if tooth.roots == 1 else f"RL-{side[0]}") not in points:
         return to_bone, None
@@ -144,7 +144,7 @@ def furcation(tooth: Tooth, pixel: tuple[float, float], diagonal: float) -> Furc
     points = tooth.landmarks
     gaps = [
         length((points[name].point - points["FA"].point) * pixel)
-        for name in ("FBL-m", "FBL-d")
+        for name in FURCATION_LEVELS
         if name in points and "FA" in points
     ]
     return "involved" if any(gap > FURCATION_SHARE * diagonal for gap in gaps) else "not seen"

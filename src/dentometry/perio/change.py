@@ -89,17 +89,13 @@ def _has_neck(tooth: Tooth) -> bool:
     return {"CEJ-m", "CEJ-d"} <= tooth.landmarks.keys()
 
 
-def _rootward(tooth: Tooth) -> Array:
-    return Affine.turn(tooth.axis_deg)((0, 1 if tooth.crown == "up" else -1))
-
-
 def _mesialward(tooth: Tooth) -> Array:
     return tooth.landmarks["CEJ-m"].point - tooth.landmarks["CEJ-d"].point
 
 
 def _hand(tooth: Tooth) -> int:
     """Which side is mesial, seen from the crown. A turn of the image leaves it as it is."""
-    return 1 if cross(_mesialward(tooth), _rootward(tooth)) > 0 else -1
+    return 1 if cross(_mesialward(tooth), tooth.rootward) > 0 else -1
 
 
 def _faces_midline(film: Film, tooth: Tooth) -> bool | None:
@@ -152,7 +148,7 @@ def _shape(tooth: Tooth, aspect: float) -> Array | None:
     along = np.r_[0, np.cumsum(length(np.diff(ring, axis=0)))]
     at = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
     points = np.column_stack([np.interp(at, along, axis) for axis in ring.T])
-    rootward = unit(_rootward(tooth) * square)
+    rootward = unit(tooth.rootward * square)
     return np.column_stack([_hand(tooth) * cross(points, rootward), dot(points, rootward)])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from dentometry.perio.bone_loss import MeasuredTooth
-from dentometry.perio.numbering import PLACES, fdi_number
+from dentometry.perio.numbering import FDI_NUMBERS, PLACES, fdi_number
 from dentometry.perio.tooth import SIDES, Side
 
 UPPER, LOWER = (
@@ -14,7 +14,6 @@ UPPER, LOWER = (
     for upper in (True, False)
 )
 """Each arch's FDI numbers, from the patient's right to their left."""
-_NUMBERS = frozenset(UPPER + LOWER)
 _DAYS_A_YEAR = 365.25
 
 
@@ -119,7 +118,7 @@ def _years(start: date | None, end: date | None) -> float:
 
 
 def _view(tooth: MeasuredTooth, taken: date | None, age: float | None) -> ChartedTooth:
-    fdi = tooth.fdi if tooth.fdi in _NUMBERS else None
+    fdi = tooth.fdi if tooth.fdi in FDI_NUMBERS else None
     readings = {
         side: Reading(fdi, side, site.bone_loss_pct, site.interval, taken, age)
         for side, site in tooth.sites.items()

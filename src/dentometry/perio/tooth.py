@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from dentometry.core.geometry import Array, Box, signed_angle
+from dentometry.core.geometry import Affine, Array, Box, signed_angle
 from dentometry.core.landmark import REGION_SDS, Landmark, LandmarkDefinition
 
 Side = Literal["mesial", "distal"]
@@ -49,6 +49,11 @@ class Tooth:
     """Edited where a clinician added the tooth."""
     removed: dict[str, Landmark] = field(default_factory=dict)
     """The model's points that a clinician took away."""
+
+    @property
+    def rootward(self) -> Array:
+        """A unit vector along the axis, in the image's pixels."""
+        return Affine.turn(self.axis_deg)((0, 1 if self.crown == "up" else -1))
 
 
 @dataclass(frozen=True, kw_only=True)

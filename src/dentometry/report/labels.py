@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dentometry.core.geometry import Affine, Array, Box, length
+from dentometry.report import palette
 from dentometry.report.drawing import Dot, Label, Line, Shape, spaced
 
 GAPS = (9.0, 17.0, 28.0, 42.0, 60.0, 85.0, 120.0)
@@ -23,6 +24,15 @@ class Placed:
     box: Box
     leader: Array | None
     """A line to the anchor, for a label that had to go far from it."""
+
+    @property
+    def leader_line(self) -> Line | None:
+        """It starts clear of the point."""
+        if self.leader is None:
+            return None
+        start, end = self.leader
+        gap = min(6 / max(float(length(end - start)), 1.0), 1.0)
+        return Line(np.array([start + gap * (end - start), end]), palette.INK, 1.0, 0.8)
 
     @property
     def centre(self) -> Array:

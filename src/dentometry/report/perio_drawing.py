@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dentometry.core.geometry import Affine, Array, corners, dot
+from dentometry.core.geometry import Array, corners, dot
 from dentometry.io.result import Result
 from dentometry.perio.bone_loss import MeasuredTooth
 from dentometry.perio.tooth import Finding
@@ -36,7 +36,7 @@ def _outline(tooth: MeasuredTooth) -> Line:
 
 
 def _tooth(tooth: MeasuredTooth, name: str) -> Iterator[Shape]:
-    crownward = Affine.turn(tooth.axis_deg)((0, -1 if tooth.crown == "up" else 1))
+    crownward = -tooth.rootward
     outline = np.array(tooth.outline) if tooth.outline else corners(tooth.box)
     middle = corners(tooth.box).mean(axis=0)
     crown = middle + 0.62 * dot(outline - middle, crownward).max() * crownward

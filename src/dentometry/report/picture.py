@@ -74,12 +74,9 @@ def label_size(label: Label) -> tuple[float, float]:
 
 
 def paint_label(canvas: Canvas, placed: labels.Placed) -> None:
-    label, (x0, y0, x1, y1) = placed.label, placed.box
-    if placed.leader is not None:
-        start, end = placed.leader
-        gap = min(6 / max(float(np.hypot(*(end - start))), 1.0), 1.0)
-        canvas.line(np.array([start + gap * (end - start), end]), palette.INK, 1.0, 0.8)
+    label, (x, y) = placed.label, placed.centre
+    if leader := placed.leader_line:
+        paint_shape(canvas, leader, Affine.scale(1))
     if label.background:
         canvas.box(placed.box, label.background, 7, 0.88)
-    centre = (x0 + x1) / 2, (y0 + y1) / 2
-    canvas.text(centre, label.text, label.size, label.colour, "centre", True, not label.background)
+    canvas.text((x, y), label.text, label.size, label.colour, "centre", True, not label.background)

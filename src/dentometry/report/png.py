@@ -69,19 +69,28 @@ def is_overlay(path: str | Path, software: str = SOFTWARE) -> bool:
 
 
 def _footer(canvas: Canvas, result: Result, width: float) -> float:
-    """Returns the height at which it starts."""
-
-    def wrapped(paragraphs: list[str]) -> list[str]:
-        return [line for text in paragraphs for line in wrap(text, FOOTER_SIZE, width)]
-
-    warnings = wrapped(wording.warnings(result))
-    if len(warnings) > MOST_WARNING_LINES:
-        warnings[MOST_WARNING_LINES - 1 :] = ["The rest of the warnings are in the result file."]
     lines = [
-        *((line, palette.ORANGE) for line in warnings),
-        *((line, palette.INK) for line in wrapped(wording.cautions(result))),
-        *((line, palette.MUTED) for line in wrapped([wording.provenance(result)])[:3]),
+        *warning_lines(wording.warnings(result), width, "result file"),
+        *footer_lines(wording.cautions(result), width, palette.INK),
+        *footer_lines([wording.provenance(result)], width, palette.MUTED)[:3],
     ]
+    return paint_footer(canvas, lines)
+
+
+def footer_lines(paragraphs: list[str], width: float, colour: str) -> list[tuple[str, str]]:
+    return [(line, colour) for text in paragraphs for line in wrap(text, FOOTER_SIZE, width)]
+
+
+def warning_lines(warnings: list[str], width: float, full_list: str) -> list[tuple[str, str]]:
+    lines = footer_lines(warnings, width, palette.ORANGE)
+    if len(lines) > MOST_WARNING_LINES:
+        rest = f"The rest of the warnings are in the {full_list}."
+        lines[MOST_WARNING_LINES - 1 :] = [(rest, palette.ORANGE)]
+    return lines
+
+
+def paint_footer(canvas: Canvas, lines: list[tuple[str, str]]) -> float:
+    """Returns the height at which it starts."""
     top = HEIGHT - MARGIN - FOOTER_LEADING * len(lines)
     for index, (line, colour) in enumerate(lines):
         canvas.text((MARGIN, top + (index + 0.5) * FOOTER_LEADING), line, FOOTER_SIZE, colour)

@@ -85,9 +85,9 @@ def _number(value: float, unit: str, decimals: int | None) -> str:
     return f"{value:z.{decimals}f}"
 
 
-def distance(offset: Array, image: ImageInfo) -> str:
-    """The length of a vector in the image."""
-    size = float(length(offset * (image.spacing_mm or 1)))
+def distance(offsets: Array, image: ImageInfo) -> str:
+    """The length of a vector in the image, or the mean length of several."""
+    size = float(length(offsets * (image.spacing_mm or 1)).mean())
     if image.spacing_mm is None:
         return counted(round(size), "pixel", "pixels") if size >= 1 else "under 1 pixel"
     return f"{size:.1f} mm" if size >= 0.05 else "under 0.1 mm"

@@ -2,10 +2,8 @@
 
 from statistics import fmean
 
-from dentometry.analysis.measuring import scale_of
-from dentometry.ceph.landmarks import readers_radius_mm
+from dentometry.analysis.measuring import readers_radius_mm, scale_of
 from dentometry.io.result import Result
-from dentometry.perio.tooth import READERS_RADIUS_MM
 from dentometry.review.edits.points import points_of
 
 NOTHING_FOUND = 4.0
@@ -16,9 +14,7 @@ def doubt_of(result: Result) -> float:
     """The model's regions over those of readers, on average. Corrections do not change it."""
     mm = scale_of(result).pixel[0]
     ratios = [
-        landmark.region.radii[0]
-        * mm
-        / (readers_radius_mm(point.name) if result.kind == "ceph" else READERS_RADIUS_MM)
+        landmark.region.radii[0] * mm / readers_radius_mm(point.name)
         for point in points_of(result)
         if point.finding is None and (landmark := point.by_model(result))
     ]

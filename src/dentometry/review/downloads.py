@@ -26,16 +26,17 @@ def download(name: str, content: bytes) -> Response:
 
 
 def export(workspace: Workspace, case: Case, output: Format, numbering: Numbering) -> Response:
-    stored, name = case.open().numbered(numbering), case.name.name
-    stored.radiograph = case.radiograph()
+    name = case.name.name
     if output == "csv":
         return download(f"{name}.{MEASURES}", _table([case]))
+    stored = case.open().numbered(numbering)
+    stored.radiograph = case.radiograph()
     if output == "png":
         return download(name + EXTENSIONS[output], png.render(stored.result, stored.radiograph))
     if output == "pdf":
         from dentometry.report import pdf
 
-        mouth = workspace.mouth(case) if stored.result.kind == "periapical" else None
+        mouth = workspace.mouth(case)[0] if stored.result.kind == "periapical" else None
         content = pdf.render(stored.result, stored.radiograph, stored.identity, mouth)
         return download(name + EXTENSIONS[output], content)
 

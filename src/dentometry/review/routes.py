@@ -11,12 +11,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-import dentometry.report
 from dentometry.batch import comparing
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind
 from dentometry.io.files import ChangedError
 from dentometry.io.limits import MAX_BYTES, TOO_MANY_BYTES
+from dentometry.report.canvas import FONTS
 from dentometry.report.wording import printable
 from dentometry.review import downloads, dropping
 from dentometry.review.case import Case
@@ -39,7 +39,7 @@ def application(workspace: Workspace) -> FastAPI:
     for error in (RefusedError, UsageError, OSError, ChangedError, RequestValidationError):
         app.add_exception_handler(error, _explain)
     mimetypes.add_type("text/javascript", ".js")  # The Windows registry may say otherwise.
-    app.mount("/fonts", StaticFiles(directory=Path(dentometry.report.__file__).with_name("fonts")))
+    app.mount("/fonts", StaticFiles(directory=FONTS))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     return app
 
@@ -133,9 +133,9 @@ def score_map(case: Chosen) -> Response:
 
 @router.get("/cases/{case_id}/mouth")
 def mouth(workspace: Open, case: Chosen, display: Display) -> Response:
-    members = [one.id for one in workspace.patient_of(case) if one.listing.kind == "periapical"]
-    charted = periapical.mouth(workspace.mouth(case), display.numbering)
-    return JSONResponse(charted | {"members": members})
+    charted, members = workspace.mouth(case)
+    ids = [one.id for one in members]
+    return JSONResponse(periapical.mouth(charted, display.numbering) | {"members": ids})
 
 
 @router.post("/cases/{case_id}/preview")

@@ -11,10 +11,11 @@ from threading import Event, Lock
 
 from dentometry.batch.inputs import gather, is_current_result
 from dentometry.batch.outputs import output_path, result_of
-from dentometry.batch.patients import are_different, by_patient, mouth_of, names_differ
+from dentometry.batch.patients import by_patient, mouth_of
 from dentometry.batch.refreshing import bring_up_to_date, is_outdated
 from dentometry.core.errors import UsageError
 from dentometry.io.files import digest_of
+from dentometry.io.identity import are_different, names_differ
 from dentometry.perio.mouth import Mouth
 from dentometry.review.case import Case
 from dentometry.review.opening import Options
@@ -68,11 +69,16 @@ class Workspace:
         identities = {one: one.listing.identity for one in self.listed() if one.listing.kind}
         return next((cases for cases in by_patient(identities) if case in cases), [case])
 
-    def mouth(self, case: Case) -> Mouth:
+    def mouth(self, case: Case) -> tuple[Mouth, list[Case]]:
+        """With the periapicals that it is made of."""
         results = {one: one.open().result for one in self.patient_of(case)}
         # Opening them shows if another run has put another patient's result in one's place.
-        members = [one for one in self.patient_of(case) if one in results]
-        return mouth_of((results[one], one.listing.identity) for one in members)
+        members = [
+            one
+            for one in self.patient_of(case)
+            if one in results and one.listing.kind == "periapical"
+        ]
+        return mouth_of((results[one], one.listing.identity) for one in members), members
 
     def group(self, cases: Sequence[Case]) -> None:
         """Makes the cases one patient's, with all that already belongs to any of them."""

@@ -9,12 +9,12 @@ import numpy as np
 from dentometry.core.geometry import Box
 from dentometry.core.radiograph import Radiograph
 from dentometry.report import labels, palette, panel, perio_drawing, picture, png
-from dentometry.report.canvas import Canvas, shorten, wrap
+from dentometry.report.canvas import Canvas, shorten
 from dentometry.report.comparison.changes import Comparison
 from dentometry.report.comparison.figures import AFTER, BEFORE, EXCEEDS, Figure, figures
 from dentometry.report.comparison.notes import WARNING, notes, summary
 from dentometry.report.comparison.tables import Table, tables
-from dentometry.report.png import FOOTER_LEADING, FOOTER_SIZE, HEIGHT, MARGIN, WIDTH
+from dentometry.report.png import MARGIN, WIDTH
 
 PANEL_WIDTH = 600
 TITLE_HEIGHT = 50
@@ -147,18 +147,8 @@ def _table(canvas: Canvas, area: Box, y: float, table: Table, most: int) -> floa
 
 
 def _footer(canvas: Canvas, comparison: Comparison) -> float:
-    """Returns the height at which it starts."""
-
-    def wrapped(paragraphs: list[str]) -> list[str]:
-        return [line for text in paragraphs for line in wrap(text, FOOTER_SIZE, WIDTH - 2 * MARGIN)]
-
-    paragraphs = notes(comparison)
-    warnings = wrapped([text for text in paragraphs if text.startswith(WARNING)])
-    if len(warnings) > png.MOST_WARNING_LINES:
-        warnings[png.MOST_WARNING_LINES - 1 :] = ["The rest of the warnings are in the JSON file."]
-    rest = wrapped([" ".join(text for text in paragraphs if not text.startswith(WARNING))])
-    top = HEIGHT - MARGIN - FOOTER_LEADING * len(warnings + rest)
-    for index, line in enumerate(warnings + rest):
-        colour = palette.ORANGE if index < len(warnings) else palette.MUTED
-        canvas.text((MARGIN, top + (index + 0.5) * FOOTER_LEADING), line, FOOTER_SIZE, colour)
-    return top
+    paragraphs, width = notes(comparison), WIDTH - 2 * MARGIN
+    warnings = [text for text in paragraphs if text.startswith(WARNING)]
+    rest = " ".join(text for text in paragraphs if not text.startswith(WARNING))
+    lines = png.warning_lines(warnings, width, "JSON file")
+    return png.paint_footer(canvas, lines + png.footer_lines([rest], width, palette.MUTED))

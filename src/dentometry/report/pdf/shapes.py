@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from reportlab.pdfgen.canvas import Canvas
 
-from dentometry.core.geometry import Affine, Box, length
+from dentometry.core.geometry import Affine, Box
 from dentometry.report import labels, palette
 from dentometry.report.drawing import Dot, Ellipse, Line, Shape, Text
 from dentometry.report.pdf import text
@@ -48,16 +47,12 @@ def _line(canvas: Canvas, line: Line, to_display: Affine) -> None:
 
 def _label(canvas: Canvas, placed: labels.Placed) -> None:
     label, (x0, y0, x1, y1) = placed.label, placed.box
-    if placed.leader is not None:
-        start, end = placed.leader
-        gap = min(6 / max(float(length(end - start)), 1.0), 1.0)
-        leader = np.array([start + gap * (end - start), end])
-        _line(canvas, Line(leader, palette.INK, 1.0, 0.8), Affine.scale(1))
+    if leader := placed.leader_line:
+        _line(canvas, leader, Affine.scale(1))
     if label.background:
         canvas.setFillColor(label.background, 0.88)
         canvas.roundRect(x0, y0, x1 - x0, y1 - y0, 7, stroke=0, fill=1)
-    centre = np.array([x0 + x1, y0 + y1]) / 2
-    words = Text(centre, label.text, label.colour, label.size, bold=True)
+    words = Text(placed.centre, label.text, label.colour, label.size, bold=True)
     _text(canvas, words, halo=not label.background)
 
 

@@ -11,7 +11,7 @@ from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
 from dentometry.core.landmark import Landmark
-from dentometry.io.result import NO_MODEL, Result
+from dentometry.io.result import Result
 from dentometry.perio.bone_loss import MeasuredTooth
 from dentometry.report import wording
 from dentometry.report.perio_wording import tooth_name
@@ -53,7 +53,9 @@ class Groups:
         name, version = (strings.line(text) or "?" for text in (model.name, model.version))
         group = self._plain(
             "Image",
-            algorithm_id=None if name == NO_MODEL else sr.AlgorithmIdentification(name, version),
+            algorithm_id=None
+            if self._result.is_traced_by_hand
+            else sr.AlgorithmIdentification(name, version),
             measurements=[
                 *_number(codes.DCM.HorizontalPixelSpacing, x, terms.UNITS["mm"]),
                 *_number(codes.DCM.VerticalPixelSpacing, y, terms.UNITS["mm"]),

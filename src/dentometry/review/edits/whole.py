@@ -33,7 +33,7 @@ class SetRuler(Edit):
         pixels = float(length(np.subtract(*self.ends) * (1, aspect)))
         if pixels < SHORTEST_RULER:
             raise UsageError("The two marks are too close together. Click marks further apart.")
-        return _with_spacing(result, Spacing(self.mm / pixels, aspect * self.mm / pixels, "ruler"))
+        return _with_spacing(result, Spacing.of_width(self.mm / pixels, aspect, "ruler"))
 
 
 class SetSpacing(Edit):
@@ -41,7 +41,7 @@ class SetSpacing(Edit):
     mm: Millimetres
 
     def change(self, result: Result, norms: Path | None) -> Result:
-        return _with_spacing(result, Spacing(self.mm, self.mm * result.image.aspect, "option"))
+        return _with_spacing(result, Spacing.of_width(self.mm, result.image.aspect))
 
 
 class SetPatient(Edit):

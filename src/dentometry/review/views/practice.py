@@ -32,11 +32,10 @@ def marked(result: Result, placed: dict[str, Position], analysis: str | None) ->
         drawing += [casing(line), line, Dot(point.point, colour, 4.5)]
 
     sizes = {name: float(length(offsets[name] * (result.image.spacing_mm or 1))) for name in own}
-    mean = np.array([np.mean(list(sizes.values())), 0]) / (result.image.spacing_mm or 1)
     return {
         "shapes": shapes.encode(drawing),
         "label_spots": shapes.label_spots(drawing, result),
-        "mean_error": distance(mean, result.image),
+        "mean_error": distance(np.array(list(offsets.values())), result.image),
         "errors": [
             {"name": name, "error": distance(offsets[name], result.image), "ok": is_within[name]}
             for name in sorted(placed, key=lambda name: -sizes[name])
