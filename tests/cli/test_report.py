@@ -146,3 +146,15 @@ def test_one_patients_report_never_replaces_anothers():
         run("report", folder, "--out", OUT)
     assert sorted(path.name for path in OUT.iterdir()) == ["scan.dcm.earlier-1.pdf", "scan.dcm.pdf"]
     assert "another image's result" in run("report", "b", "--out", "a").stderr
+
+
+def test_reporting_one_result_leaves_the_others_in_the_table():
+    for name in ("=b.dcm", "c.dcm", "z.dcm"):
+        shutil.copy("scan.dcm", name)
+    run("analyze", "z.dcm")
+    run("analyze", "=b.dcm", "scan.dcm", "c.dcm")
+    change(RESULT, lambda stored: stored["landmarks"]["A"].update(x=660, source="edited"))
+    (OUT / "c.dcm.json").unlink()
+    run("report", OUT, "--format", "csv", "--out", "whole")
+    run("report", RESULT, OUT / "z.dcm.json", "--format", "csv")
+    assert (OUT / "measures.csv").read_bytes() == Path("whole/measures.csv").read_bytes()

@@ -300,3 +300,13 @@ def test_a_table_that_a_kill_left_behind_catches_up_even_if_it_was_saved_again(s
         )
     )
     assert table.read_text().count("ANB") == 1
+
+
+def test_an_overlay_keeps_its_numbering_when_it_follows_a_correction(start):
+    analyze("scans/periapical.dcm", "--numbering", "universal")
+    overlay = OUT / "periapical.dcm.png"
+    before, review = overlay.read_bytes(), start()
+    review.edit(review.open("periapical.dcm"), op="side")
+    followed = until(lambda: (content := overlay.read_bytes()) != before and content)
+    analyze("scans/periapical.dcm", "--numbering", "universal")
+    assert overlay.read_bytes() == followed

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from dentometry.batch.outputs import check_spares_images, output_path, set_aside, versions_of
@@ -64,12 +65,17 @@ class Exports:
             mouth = mouth_of((waiting[stem].result, waiting[stem].identity) for stem in stems)
             yield from ((waiting.pop(stem), stem, mouth) for stem in stems)
 
-    def write_measures(self, folder: Path) -> None:
-        path = folder / MEASURES
-        if rows := [row for one in self._tabled for row in one.current_rows()]:
-            if path.exists() and not measures_csv.is_ours(path):
-                set_aside(path)
-            measures_csv.write(path, rows)
+    def write_measures(self, folder: Path, keeps_others: bool) -> None:
+        """`keeps_others` leaves the rows of the folder's other results in the table."""
+        path, by_name = folder / MEASURES, {one.name: one.current_rows() for one in self._tabled}
+        if not by_name:
+            return
+        if path.exists() and not measures_csv.is_ours(path):
+            set_aside(path)
+        if keeps_others and path.exists():
+            measures_csv.merge_rows(path, by_name, lambda name: (folder / f"{name}.json").exists())
+        else:
+            measures_csv.write(path, chain.from_iterable(by_name.values()))
 
 
 def write_png(stored: Stored, stem: Path) -> None:

@@ -31,8 +31,9 @@ def bring_up_to_date(result_paths: Iterable[Path]) -> None:
             for table in _tables(stem):
                 name = stem.relative_to(table.parent).as_posix()
                 rows[table][name] = measures_csv.rows(name, stored.result)
-            if png.is_overlay(output_path(stem, "png")):
-                write_png(stored, stem)
+            if png.is_overlay(overlay := output_path(stem, "png")):
+                is_universal = png.is_overlay(overlay, png.UNIVERSAL)
+                write_png(stored.numbered("universal" if is_universal else "fdi"), stem)
     for table, by_name in rows.items():
         with suppress(OSError):
             measures_csv.replace_rows(table, by_name)

@@ -41,7 +41,7 @@ def report(
             raise RefusedError(f"{', '.join(map(str, paths))}: holds no result. Check the path.")
         folders = [path.absolute() if path.is_dir() else path.absolute().parent for path in paths]
         folder = out or Path(os.path.commonpath(folders))
-        with run.into(folder):
+        with run.into(folder, keeps_other_rows=True):
             for path, name in names.items():
                 stem = (out / name if out else path.absolute()).with_suffix("")
                 with run.attempt(path, stem):

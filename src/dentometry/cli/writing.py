@@ -27,12 +27,12 @@ class Run:
             self._refuse(f"{path}: {cause}. Check {stem.parent}.")
 
     @contextmanager
-    def into(self, folder: Path) -> Iterator[None]:
+    def into(self, folder: Path, keeps_other_rows: bool = False) -> Iterator[None]:
         """`folder` gets measures.csv, also when the run is interrupted."""
         try:
             yield
         finally:
-            self.exports.write_measures(folder)
+            self.exports.write_measures(folder, keeps_other_rows)
         for stored, stem, mouth in self.exports.waiting_pdfs():
             with self.attempt(stored.image_path, stem):
                 write_pdf(stored, stem, mouth)

@@ -1,6 +1,6 @@
 """measures.csv: one row for each image and measure, for a spreadsheet or a statistics package."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +44,10 @@ def replace_rows(path: Path, by_name: Mapping[str, list[Row]]) -> None:
     content = path.read_bytes()
     if (changed := spreadsheet.replace_rows(content, by_name)) != content:
         write_atomically(path, changed)
+
+
+def merge_rows(path: Path, by_name: Mapping[str, list[Row]], stays: Callable[[str], bool]) -> None:
+    write_atomically(path, spreadsheet.merge_rows(path.read_bytes(), by_name, stays))
 
 
 def is_ours(path: Path) -> bool:

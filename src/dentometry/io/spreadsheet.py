@@ -3,10 +3,12 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 DECIMALS = 3
+Keyed = Mapping[str, Iterable[Iterable[object]]]
 
 
 def encode(headers: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -24,16 +26,29 @@ def has_headers(path: Path, headers: Sequence[str]) -> bool:
         return file.readline(1000).rstrip() == ",".join(headers)
 
 
-def replace_rows(content: bytes, rows: Mapping[str, Iterable[Iterable[object]]]) -> bytes:
+def replace_rows(content: bytes, rows: Keyed) -> bytes:
     """The encoded table with other rows in place of those whose first cell is one of the keys."""
-    new = {_cell(key): encode((), some).partition(b"\n")[2] for key, some in rows.items()}
-    lines = []
-    for line in content.splitlines(keepends=True):
-        key = next(iter(next(csv.reader([line.decode(errors="replace")]), [])), None)
-        lines.append(new.get(key, line))
-        if key in new:
-            new[key] = b""
-    return b"".join(lines)
+    new = _encoded(rows)
+    return b"".join(new.get(key, lines) for key, lines in _by_first_cell(content).items())
+
+
+def merge_rows(content: bytes, rows: Keyed, stays: Callable[[str], bool]) -> bytes:
+    """As `replace_rows`, but new keys are added, and the table's other keys have to `stay`."""
+    header, _, body = content.partition(b"\n")
+    old, new = _by_first_cell(body), _encoded(rows)
+    kept = {key: old[key] for key in old if key in new or stays(key) or stays(key.lstrip("'"))}
+    return b"".join([header, b"\n", *(kept | new).values()])
+
+
+def _encoded(rows: Keyed) -> dict[str, bytes]:
+    return {str(_cell(key)): encode((), some).partition(b"\n")[2] for key, some in rows.items()}
+
+
+def _by_first_cell(content: bytes) -> dict[str, bytes]:
+    lines: dict[str, bytes] = defaultdict(bytes)
+    for line in filter(None, content.splitlines()):
+        lines[next(csv.reader([line.decode(errors="replace")]))[0]] += line + b"\r\n"
+    return lines
 
 
 def _cell(value: object) -> object:

@@ -27,6 +27,8 @@ FOOTER_LEADING = 23
 MOST_WARNING_LINES = 8
 
 _KEYWORD, SOFTWARE = "Software", "Dentometry overlay"
+UNIVERSAL = f"{SOFTWARE} with Universal numbers"
+"""The mark that lets an overlay be drawn again as it was asked for."""
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEAD_BYTES = 256
 
@@ -46,7 +48,7 @@ def render(result: Result, radiograph: Radiograph) -> bytes:
     paint_panel(canvas, (left + pad, MARGIN + pad, right - pad, bottom - MARGIN), result)
     area = MARGIN, MARGIN, left - MARGIN, footer_top - 12
     picture.paint(canvas, area, result, radiograph, draw(result))
-    return encoded(canvas)
+    return encoded(canvas, UNIVERSAL if result.numbering == "universal" else SOFTWARE)
 
 
 def encoded(canvas: Canvas, software: str = SOFTWARE) -> bytes:
