@@ -1,10 +1,12 @@
 import random
 from datetime import date
 
+import pytest
+from pydicom import Dataset
 from report.synthetic import cephalogram, periapical, tooth
 
 from dentometry.batch.patients import by_patient, mouth_of
-from dentometry.io.identity import Identity, are_different
+from dentometry.io.identity import Identity, are_different, from_tags
 from dentometry.io.result import Patient, Review, Source
 
 OLD, YOUNG = date(1950, 1, 1), date(2000, 1, 1)
@@ -24,8 +26,31 @@ def test_only_an_id_or_a_group_ties_images():
 
 
 def test_a_group_joins_all_that_shares_an_id_with_a_member():
-    found = patients(person("a"), person("b"), person("a", group="g"), person("b", group="g"))
-    assert found == [[0, 1, 2, 3]]
+    found = patients(person("a"), person("b"), person("a", group="g"), person(group="g"))
+    assert found == [[0, 2, 3], [1]]
+
+
+def test_a_group_never_joins_two_people():
+    assert patients(person("a", group="g"), person("b", group="g")) == [[0], [1]]
+    assert patients(Identity("Ann", group="g"), Identity("Bob", group="g")) == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    ("tags", "count"),
+    [
+        ({"PatientName": "Smith^John"}, 2),
+        ({"PatientSex": "M"}, 2),
+        ({"IssuerOfPatientID": "South"}, 2),
+        ({"PatientName": "Jones^Anna^^Dr", "PatientSex": "", "IssuerOfPatientID": ""}, 1),
+        ({"PatientName": "ANNA^SMITH"}, 1),
+    ],
+)
+def test_relatives_and_other_clinics_may_share_an_id(tags, count):
+    anna = {"PatientName": "Smith^Anna", "PatientSex": "F", "IssuerOfPatientID": "North"}
+    headers = Dataset(), Dataset()
+    for header, own in zip(headers, (anna, anna | tags), strict=True):
+        header.update(own | {"PatientID": "1001"})
+    assert len(patients(*map(from_tags, headers))) == count
 
 
 def test_one_id_with_two_birth_dates_is_two_patients():
@@ -43,9 +68,8 @@ def test_the_order_of_images_does_not_matter():
         assert sorted(key for keys in first for key in keys) == list(range(8))
 
 
-def test_a_long_chain_of_ties():
-    chain = [person(f"p{n // 2}", group=f"g{(n + 1) // 2}") for n in range(20_000)]
-    assert len(patients(*chain)) == 1
+def test_very_many_images_of_one_patient():
+    assert len(patients(*(person("a", group=f"g{n // 2}") for n in range(20_000)))) == 1
 
 
 def test_are_different():

@@ -39,6 +39,12 @@ def drop(review, name, content):
     return review.call("PUT", f"cases?name={quote(name)}", content)[1]["id"]
 
 
+def rename(review, case, name):
+    view = review.open(case)
+    content = {"name": name, "was": view["person"]["typed_name"], "revision": view["revision"]}
+    return review.call("POST", f"cases/{view['id']}/name", content)
+
+
 def as_png(kind):
     return cv2.imencode(".png", dentometry.read(SAMPLES[kind]).pixels)[1].tobytes()
 
@@ -171,10 +177,10 @@ def test_a_typed_name_reaches_the_dicom_report_and_no_other_file(start, scans):
     assert review.call("POST", f"{case}/name", seen | {"name": "Ζωή Lovelace"})[0] == 200
     assert review.call("POST", f"{case}/name", seen | {"name": "From a stale tab"})[0] == 409
     for output in ("png", "csv"):
-        assert b"Lovelace" not in review.call("POST", f"{case}/export/{output}")[1]
+        assert b"Lovelace" not in review.call("POST", f"{case}/export/{output}", seen)[1]
     holders = [path.name for path in OUT.iterdir() if b"Lovelace" in path.read_bytes()]
     assert holders == ["scan.png.patient.json"]
-    with ZipFile(io.BytesIO(review.call("POST", f"{case}/export/sr")[1])) as archive:
+    with ZipFile(io.BytesIO(review.call("POST", f"{case}/export/sr", seen)[1])) as archive:
         names = [pydicom.dcmread(archive.open(name)).PatientName for name in archive.namelist()]
     assert names == ["Ζωή Lovelace^"] * 2
 
@@ -238,13 +244,28 @@ def test_a_correction_is_found_again_after_another_image_took_its_name(start):
     view = move(review, review.open("ceph.dcm"))[1]
     other_patient("b", "ceph.dcm")
     analyze("b")
-    name = {"name": "Ann", "revision": view["revision"]}
-    assert review.call("POST", f"cases/{view['id']}/name", name)[0] == 409
+    view = move(review, view, 641)[1]
+    assert rename(review, "ceph.dcm", "Ann")[0] == 200
+    assert [path.name for path in OUT.glob("*.patient.json")] == ["ceph.dcm.earlier-1.patient.json"]
     assert corrected_cases(start("scans")) == ["ceph.dcm"]
     assert corrected_cases(start()) == ["ceph.dcm.earlier-1"]
     assert not dentometry.load(CEPH).has_clinicians_work
     analyze("scans/ceph.dcm")
-    assert dentometry.load(CEPH).landmarks["A"].x == 640
+    assert dentometry.load(CEPH).landmarks["A"].x == 641
+    assert move(review, view, 642)[0] == 200
+    assert dentometry.load(CEPH).landmarks["A"].x == 642
+    assert corrected_cases(start()) == ["ceph.dcm"]
+
+
+def test_a_dropped_image_gets_its_correction_that_was_set_aside(start):
+    review = start("scans/ceph.dcm")
+    view = move(review, review.open("ceph.dcm"))[1]
+    other_patient("b", "ceph.dcm")
+    analyze("b")
+    later = start("b")
+    dropped = drop(later, "ceph.dcm", SAMPLES["ceph"].read_bytes())
+    assert later.call("GET", f"cases/{dropped}")[1]["revision"] == view["revision"]
+    assert len(corrected_cases(start())) == 1
 
 
 def test_a_correction_is_found_however_the_image_is_reached(start):
@@ -255,6 +276,39 @@ def test_a_correction_is_found_however_the_image_is_reached(start):
     anb = dentometry.load(OUT / "scans/ceph.dcm.json").measures["ANB"].value
     assert f'"ANB",{round(anb, 3)},' in (OUT / "measures.csv").read_text()
     assert dentometry.load(CEPH).landmarks["A"].x == 640
+    move(review, review.open("scans/ceph.dcm"), 650)
+    assert CEPH.read_bytes() == (OUT / "scans/ceph.dcm.json").read_bytes()
+    anb = dentometry.load(CEPH).measures["ANB"].value
+    until(lambda: f'"ANB",{round(anb, 3)},' in (OUT / "measures.csv").read_text())
+    assert len(corrected_cases(start())) == 1
+
+
+def test_a_stale_tab_exports_nothing(start):
+    review = start("scans")
+    view = review.open("ceph.dcm")
+    move(review, view)
+    seen = {"revision": view["revision"]}
+    assert review.call("POST", f"cases/{view['id']}/export/pdf", seen)[0] == 409
+
+
+def test_a_name_reaches_the_patients_other_images_for_as_long_as_they_are_grouped(start):
+    for index, name in enumerate("abc"):
+        other_patient("films", name, "periapical", InstanceNumber=index)
+    review = start("films")
+    ids = {name: case["id"] for name, case in review.cases().items()}
+
+    def names():
+        return [review.cases()[name]["patient"] for name in "abc"]
+
+    rename(review, "a", "Ann Lee")
+    review.call("POST", "group", {"ids": list(ids.values())})
+    assert names() == ["Ann Lee"] * 3
+    assert rename(review, "b", "Bob Ng")[0] == 422
+    rename(review, "a", "Anne Leigh")
+    review.call("POST", f"cases/{ids['c']}/ungroup")
+    assert names() == ["Anne Leigh", "Anne Leigh", ""]
+    review.call("POST", f"cases/{ids['a']}/ungroup")
+    assert names() == ["Anne Leigh", "", ""]
 
 
 def test_an_image_is_listed_though_an_open_result_has_its_name(start):
@@ -265,14 +319,16 @@ def test_an_image_is_listed_though_an_open_result_has_its_name(start):
     assert states == dict.fromkeys(["ceph.dcm", "ceph (2).dcm", "periapical.dcm"], "new")
 
 
-def test_a_film_that_another_run_replaced_leaves_the_mouth(start):
+def test_a_film_of_another_patient_that_took_a_name_stays_out_of_the_mouth(start):
     for folder, name, patient in (("a", "IM1", "A"), ("a", "IM2", "A"), ("b", "IM2", "B")):
         other_patient(folder, name, "periapical", PatientID=patient)
     review = start("a")
     case = review.cases()["IM1"]["id"]
     analyze("b")
-    summary = review.call("GET", f"cases/{case}/mouth")[1]["summary"]
-    assert "in 1 film" in str(summary)
+    assert "in 2 films" in str(review.call("GET", f"cases/{case}/mouth")[1]["summary"])
+    assert review.cases()["IM2"]["patient"] == "A"
+    (OUT / "IM2.earlier-1.json").write_bytes((OUT / "IM2.json").read_bytes())
+    assert "in 1 film" in str(review.call("GET", f"cases/{case}/mouth")[1]["summary"])
 
 
 def test_a_result_with_a_slip_in_it_is_refused_and_kept(start):

@@ -15,7 +15,7 @@ from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.io.files import ChangedError, read_if_there, write_if_unchanged
 from dentometry.io.identity import TYPED_EXTENSION, read_typed, write_typed
 from dentometry.io.reader import is_radiograph_file, read
-from dentometry.io.result import Result, load
+from dentometry.io.result import Result, content_of, load
 from dentometry.report import png
 
 EXTENSIONS = {
@@ -65,17 +65,19 @@ def process(
 
 
 def reviewed_result(image: Path, sha256: str | None, out: Path, name: Path) -> Stored | None:
-    """The one under this name, or else the latest under any other that a run may have given it.
-
-    A run names an image by more or less of its path, and sets results aside.
-    """
-    own, parts = output_path(out / name, "json"), full_path(image).parts
-    tails = {name, *(Path(*parts[start:]) for start in range(1, len(parts)))}
-    paths = [path for tail in tails for path in versions_of(output_path(out / tail, "json"))]
+    """The one under this name, or else the latest under any other."""
+    own, paths = output_path(out / name, "json"), possible_results(image, out, name)
     for path in sorted(paths, key=lambda path: (path != own, -path.stat().st_mtime_ns)):
         if (result := result_of(path, sha256)) and result.has_clinicians_work:
             return Stored(measured(result), path)
     return None
+
+
+def possible_results(image: Path, out: Path, name: Path) -> set[Path]:
+    """A run names an image by more or less of its path, and sets results aside."""
+    parts = full_path(image).parts
+    tails = {name, *(Path(*parts[start:]) for start in range(1, len(parts)))}
+    return {path for tail in tails for path in versions_of(output_path(out / tail, "json"))}
 
 
 def _keep(
@@ -90,7 +92,8 @@ def _keep(
     kept = Stored.of(reviewed.result, reviewed.path, radiograph)
     if reviewed.path == json_path:
         return Outcome(kept, [note])
-    notes = [note, *_save(reviewed.result, radiograph, stem, formats, was).notes]
+    copy = content_of(reviewed.path)  # To the byte, by which the page knows it for a copy.
+    notes = [note, *_save(reviewed.result, radiograph, stem, formats, was, copy).notes]
     if "json" in formats:
         write_typed(json_path, read_typed(reviewed.path, radiograph.sha256))
         notes.append(f"{json_path} is now a copy of it.")
@@ -106,7 +109,12 @@ def result_of(path: Path, sha256: str | None) -> Result | None:
 
 
 def _save(
-    result: Result, radiograph: Radiograph, stem: Path, formats: Collection[str], was: bytes | None
+    result: Result,
+    radiograph: Radiograph,
+    stem: Path,
+    formats: Collection[str],
+    was: bytes | None,
+    content: bytes | None = None,
 ) -> Outcome:
     json_path, png_path = output_path(stem, "json"), output_path(stem, "png")
     earlier, notes = result_of(json_path, radiograph.sha256), []
@@ -114,7 +122,7 @@ def _save(
         kept, was = set_aside(json_path, *_companions(stem)), None
         notes.append(f"{json_path} was not this image's result, and is now {kept.name}.")
     if "json" in formats and result != earlier:
-        write_if_unchanged(json_path, result.to_bytes(), was)
+        write_if_unchanged(json_path, content or result.to_bytes(), was)
         if "png" not in formats and png.is_overlay(png_path):
             png_path.unlink()
             notes.append(f"{png_path} showed the earlier result, and is removed.")

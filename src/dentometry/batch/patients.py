@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from itertools import combinations
 from typing import TypeVar
 
-from dentometry.io.identity import Identity, are_different, name_words, names_differ
+from dentometry.io.identity import Identity, name_words, seem_different
 from dentometry.io.result import Result
 from dentometry.perio.mouth import Film, Mouth, chart
 
@@ -34,23 +35,29 @@ def by_patient(identities: Mapping[K, Identity]) -> list[list[K]]:
 
 
 def _ties(identities: Mapping[K, Identity]) -> dict[K, list[Hashable]]:
-    bearers: dict[str, set[Identity]] = defaultdict(set)
+    bearers: dict[Hashable, set[Identity]] = defaultdict(set)
     for identity in identities.values():
-        if identity.patient_id:
-            bearers[identity.patient_id].add(Identity(identity.name, born=identity.born))
-    shared = {
-        patient_id
-        for patient_id, people in bearers.items()
-        if any(are_different(*two) or names_differ(*two) for two in combinations(people, 2))
+        for mark in _marks(identity):
+            bearers[mark].add(replace(identity, taken=None, group=None))
+    of_several_people = {
+        mark
+        for mark, people in bearers.items()
+        if any(seem_different(*two) for two in combinations(people, 2))
     }
-    ties: dict[K, list[Hashable]] = {}
+    ties: dict[K, list[Hashable]] = {key: [] for key in identities}
     for key, identity in identities.items():
-        ties[key] = [identity.group] if identity.group else []
-        if identity.patient_id and identity.patient_id not in shared:
-            ties[key].append((identity.patient_id,))
-        elif identity.patient_id and (identity.born or identity.name):  # Else it is anybody's.
-            ties[key].append((identity.patient_id, identity.born, name_words(identity)))
+        for mark in _marks(identity):
+            if mark not in of_several_people:
+                ties[key].append(mark)
+            elif identity.born or identity.name:  # Else it is anybody's.
+                person = replace(identity, name=None, given_name=None, taken=None, group=None)
+                ties[key].append((mark, person, name_words(identity)))
     return ties
+
+
+def _marks(identity: Identity) -> list[Hashable]:
+    marks = {"id": identity.patient_id, "group": identity.group}
+    return [mark for mark in marks.items() if mark[1]]
 
 
 def mouth_of(members: Iterable[tuple[Result, Identity]]) -> Mouth:

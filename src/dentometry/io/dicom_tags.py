@@ -62,13 +62,16 @@ def whole_text(dataset: Dataset, keyword: str) -> str:
 
 def person(dataset: Dataset, keyword: str) -> str:
     """A name in the order of reading: "Dr Ada Lovelace" for "Lovelace^Ada^^Dr"."""
-    found = values(dataset, keyword)
-    if not found or not isinstance(name := found[0], PersonName):
-        return ""
-    # A name may be given in its ideographic or phonetic form alone.
-    form = next((form for form in name.components if form.strip("^ ")), "")
-    family, given, middle, prefix, suffix = (form.split("^") + [""] * 4)[:5]
+    family, given, middle, prefix, suffix = name_parts(dataset, keyword)
     return " ".join(f"{prefix} {given} {middle} {family} {suffix}".split())
+
+
+def name_parts(dataset: Dataset, keyword: str) -> list[str]:
+    found = values(dataset, keyword)
+    forms = found[0].components if found and isinstance(found[0], PersonName) else ()
+    # A name may be given in its ideographic or phonetic form alone.
+    form = next((form for form in forms if form.strip("^ ")), "")
+    return (form.split("^") + [""] * 4)[:5]
 
 
 def day(dataset: Dataset, keyword: str) -> date | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 
 from dentometry.core.errors import RefusedError
+from dentometry.core.radiograph import Sex
 from dentometry.io.files import write_atomically
 from dentometry.io.reader import read_header
 
@@ -29,6 +30,10 @@ class Identity:
     taken: date | None = None
     group: str | None = None
     """Shared by the images that a user said are one patient's."""
+    issuer: str | None = None
+    """Of the ID, which another clinic may have given to somebody else."""
+    given_name: str | None = None
+    sex: Sex | None = None
 
 
 class Typed(BaseModel, frozen=True):
@@ -38,12 +43,14 @@ class Typed(BaseModel, frozen=True):
     """The image's, so that another image of the same file name does not inherit the patient."""
     name: str | None = None
     group: str | None = None
+    shared_name: str | None = None
+    """From another image of the patient. It goes when this one is taken out of the group."""
 
 
 def identify(image: Path, sha256: str | None, result_path: Path) -> Identity:
     header, typed = read_header(image), read_typed(result_path, sha256)
     found = Identity() if header is None else from_tags(header)
-    return replace(found, name=found.name or typed.name, group=typed.group)
+    return replace(found, name=found.name or typed.name or typed.shared_name, group=typed.group)
 
 
 def typed_path(result_path: Path) -> Path:
@@ -62,7 +69,7 @@ def read_typed(result_path: Path, sha256: str | None) -> Typed:
 
 
 def write_typed(result_path: Path, typed: Typed) -> None:
-    if typed.name or typed.group:
+    if typed.name or typed.group or typed.shared_name:
         write_atomically(typed_path(result_path), typed.model_dump_json(indent=1).encode())
     else:
         typed_path(result_path).unlink(missing_ok=True)
@@ -80,12 +87,19 @@ def from_tags(header: "Dataset") -> Identity:
         patient_id=patient_id,
         born=tags.day(header, "PatientBirthDate"),
         taken=tags.day(header, "StudyDate"),
+        issuer=patient_id and tags.text(header, "IssuerOfPatientID"),
+        given_name=name and tags.name_parts(header, "PatientName")[1].strip(),
+        sex=tags.sex(header),
     )
 
 
 def names_differ(a: Identity, b: Identity) -> bool:
-    """In every word, which neither a marriage nor a slip of the pen does."""
-    return bool(a.name and b.name) and name_words(a).isdisjoint(name_words(b))
+    """In every word, or in the given name's initial. A marriage or a slip does neither."""
+    first, second = name_words(a), name_words(b)
+    if not (first and second) or first == second:
+        return False
+    initials = {one.given_name[0].casefold() for one in (a, b) if one.given_name}
+    return first.isdisjoint(second) or len(initials) > 1
 
 
 def name_words(identity: Identity) -> frozenset[str]:
@@ -94,5 +108,14 @@ def name_words(identity: Identity) -> frozenset[str]:
 
 def are_different(a: Identity, b: Identity) -> bool:
     """Whether the files say that these are two people. False does not mean that they are one."""
-    pairs = (a.patient_id, b.patient_id), (a.born, b.born)
-    return any(first and second and first != second for first, second in pairs)
+    return _differ(a.patient_id, b.patient_id) or _differ(a.born, b.born)
+
+
+def seem_different(a: Identity, b: Identity) -> bool:
+    """Also by what a slip at the desk, or a move to another clinic, can explain."""
+    is_doubtful = names_differ(a, b) or _differ(a.sex, b.sex) or _differ(a.issuer, b.issuer)
+    return is_doubtful or are_different(a, b)
+
+
+def _differ(first: object, second: object) -> bool:
+    return bool(first and second) and first != second

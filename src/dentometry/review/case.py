@@ -4,6 +4,7 @@ import hashlib
 import os
 import traceback
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,12 +12,12 @@ from threading import RLock
 from typing import Literal
 
 from dentometry.analysis.measuring import measured
-from dentometry.batch.outputs import Outcome
+from dentometry.batch.outputs import Outcome, possible_results, result_of, versions_of
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.io.files import ChangedError, digest_of, write_if_unchanged
-from dentometry.io.identity import Identity, read_typed, write_typed
+from dentometry.io.identity import Identity, Typed, read_typed, write_typed
 from dentometry.io.reader import read
 from dentometry.io.result import Result, content_of, parse
 from dentometry.review.doubt import doubt_of
@@ -73,6 +74,8 @@ class Case:
         with self.lock:
             if self.listing.refusal:
                 raise RefusedError(self.listing.refusal)
+            if self.revision and not self._is_current(self.path):
+                self._follow()
             if self.revision and not self.path.exists():  # The user deleted it.
                 self._start_again()
                 return self.open()
@@ -97,6 +100,10 @@ class Case:
             if self.listing.sha256 not in (None, radiograph.sha256):
                 raise RefusedError(f"{self.image}: it has changed. Start the review again.")
             return radiograph
+
+    def check_revision(self, revision: str) -> None:
+        with self.lock:
+            self._open_at(revision)
 
     def preview(self, edit: Edit) -> Result:
         return edit.apply(self.open().result, self.options.norms)
@@ -137,20 +144,39 @@ class Case:
             self.path.unlink()
             self._start_again()
 
-    def rename(self, name: str | None, was: str | None, revision: str) -> None:
-        with self.lock:
-            self._open_at(revision)
-            if read_typed(self.path, self.listing.sha256).name != was:
-                raise ChangedError
-            self.set_patient(name=name)
+    def typed(self) -> Typed:
+        return read_typed(self.path, self.listing.sha256)
 
     def set_patient(self, **said: str | None) -> None:
-        """Saves the `name` or the `group` that the user gives the patient."""
+        """Saves fields of `Typed`."""
         with self.lock:
-            stored = self.open()
-            typed = read_typed(self.path, stored.result.source.sha256)
-            write_typed(self.path, typed.model_copy(update=said))
+            stored, typed = self.open(), self.typed()
+            for path in (self.path, *self.copies()):
+                write_typed(path, typed.model_copy(update=said))
             self._list(stored, stored.identity)
+
+    def copies(self) -> list[Path]:
+        """What `analyze` made of a reviewed result where its run gave the image another name."""
+        if self.image is None or self.listing.state not in ("corrected", "approved"):
+            return []
+        out = self.options.out
+        if not self.path.is_relative_to(out):
+            out = self.path.parents[len(self.name.parts) - 1]
+        others = possible_results(self.image, out, self.name) - {self.path}
+        return [one for one in others if self._is_current(one)]
+
+    def _is_current(self, path: Path) -> bool:
+        with suppress(OSError):
+            return _short_digest(path.read_bytes()) == self.revision
+        return False
+
+    def _follow(self) -> None:
+        """To where `analyze` has set the result aside, if another image now has its name."""
+        if self.path.exists():
+            own = (p for p in versions_of(self.path) if result_of(p, self.listing.sha256))
+            self.path = max(
+                own, key=lambda p: (p == self.path, p.stat().st_mtime_ns), default=self.path
+            )
 
     def _adopt(self, outcome: Outcome) -> None:
         self.path, self.notes = outcome.stored.path, outcome.notes
@@ -166,7 +192,11 @@ class Case:
         return stored, content
 
     def _save(self, stored: Stored, content: bytes, before: bytes) -> None:
+        copies = self.copies()
         write_if_unchanged(self.path, content, before)
+        for copy in copies:
+            with suppress(ChangedError):
+                write_if_unchanged(copy, content, before)
         self._note(stored, content)
 
     def _note(self, stored: Stored, content: bytes) -> None:

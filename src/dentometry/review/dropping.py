@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import Lock
 
 from dentometry.batch.inputs import is_image_file
-from dentometry.batch.outputs import output_path, result_of
+from dentometry.batch.outputs import output_path, result_of, versions_of
 from dentometry.io.files import digest_of
 from dentometry.review.case import Case
 from dentometry.review.workspace import DROPPED, Workspace, numbered
@@ -38,7 +38,8 @@ def keep(workspace: Workspace, received: Path, name: Path) -> Case | None:
             result = output_path(workspace.out / free, "json")
             if image.is_file() and digest_of(image) == sha256:
                 break
-            if not image.exists() and (not result.exists() or result_of(result, sha256)):
+            is_its_own = any(result_of(version, sha256) for version in versions_of(result))
+            if not image.exists() and (is_its_own or not result.exists()):
                 image.parent.mkdir(parents=True, exist_ok=True)
                 received.replace(image)
                 break

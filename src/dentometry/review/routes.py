@@ -18,7 +18,7 @@ from dentometry.io.files import ChangedError
 from dentometry.io.limits import MAX_BYTES, TOO_MANY_BYTES
 from dentometry.report.canvas import FONTS
 from dentometry.report.wording import printable
-from dentometry.review import downloads, dropping
+from dentometry.review import downloads, dropping, grouping
 from dentometry.review.case import Case
 from dentometry.review.edits import AnyEdit
 from dentometry.review.edits.edit import Position
@@ -107,7 +107,7 @@ def open_samples(workspace: Open) -> Response:
 
 @router.post("/group")
 def group(workspace: Open, ids: Annotated[list[str], Body(embed=True)]) -> None:
-    workspace.group([_case(workspace, case_id) for case_id in ids])
+    grouping.group(workspace, [_case(workspace, case_id) for case_id in ids])
 
 
 @router.post("/measures")
@@ -190,19 +190,21 @@ def give_up(case: Chosen, display: Display, revision: Annotated[str, Body(embed=
 
 @router.post("/cases/{case_id}/name")
 def rename(
+    workspace: Open,
     case: Chosen,
     display: Display,
     name: Annotated[str, Body(max_length=LONGEST_NAME)],
     revision: Revision,
     was: Annotated[str | None, Body()] = None,
 ) -> Response:
-    case.rename(printable(name).strip() or None, was, revision)
+    case.check_revision(revision)
+    grouping.rename(workspace, case, printable(name).strip() or None, was)
     return show(case, display)
 
 
 @router.post("/cases/{case_id}/ungroup")
-def ungroup(case: Chosen, display: Display) -> Response:
-    case.set_patient(group=None)
+def ungroup(workspace: Open, case: Chosen, display: Display) -> Response:
+    grouping.ungroup(workspace, case)
     return show(case, display)
 
 
@@ -214,7 +216,14 @@ def mark_practice(
 
 
 @router.post("/cases/{case_id}/export/{output}")
-def export(workspace: Open, case: Chosen, display: Display, output: downloads.Format) -> Response:
+def export(
+    workspace: Open,
+    case: Chosen,
+    display: Display,
+    output: downloads.Format,
+    revision: Annotated[str, Body(embed=True)],
+) -> Response:
+    case.check_revision(revision)  # What is exported is what the user sees.
     return downloads.export(workspace, case, output, display.numbering)
 
 

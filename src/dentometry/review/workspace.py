@@ -1,11 +1,10 @@
 """The cases that are open, and the work on them that goes on behind the page."""
 
-import secrets
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, combinations, count, takewhile
+from itertools import chain, count
 from pathlib import Path
 from threading import Event, Lock
 
@@ -13,9 +12,7 @@ from dentometry.batch.inputs import gather, is_current_result
 from dentometry.batch.outputs import output_path, result_of
 from dentometry.batch.patients import by_patient, mouth_of
 from dentometry.batch.refreshing import bring_up_to_date, is_outdated
-from dentometry.core.errors import UsageError
 from dentometry.io.files import digest_of
-from dentometry.io.identity import are_different, names_differ
 from dentometry.perio.mouth import Mouth
 from dentometry.review.case import Case
 from dentometry.review.opening import Options
@@ -80,18 +77,6 @@ class Workspace:
         ]
         return mouth_of((results[one], one.listing.identity) for one in members), members
 
-    def group(self, cases: Sequence[Case]) -> None:
-        """Makes the cases one patient's, with all that already belongs to any of them."""
-        for case in cases:
-            case.open()
-        members = {member for case in cases for member in self.patient_of(case)}
-        identities = {member.listing.identity for member in members}
-        if any(are_different(*pair) or names_differ(*pair) for pair in combinations(identities, 2)):
-            raise UsageError("These images have different patient IDs, names or birth dates.")
-        group = secrets.token_hex(8)
-        for member in members:
-            member.set_patient(group=group)
-
     def note_edit(self, saved: Case | None = None) -> None:
         self._last_edit = time.monotonic()
         if saved:
@@ -100,8 +85,7 @@ class Workspace:
     def work(self, stop: Event) -> None:
         """Finds and analyses the cases, and keeps older outputs in step, until `stop`."""
         try:
-            for case in takewhile(lambda _: not stop.is_set(), self._results()):
-                case.prepare()
+            self._add_results(stop)
             self._add_images()
         finally:
             self.is_searching = False
@@ -124,22 +108,29 @@ class Workspace:
             if case.listing.kind and is_outdated(case.path):
                 self._outdated.add(case)
 
-    def _results(self) -> Iterator[Case]:
+    def _add_results(self, stop: Event) -> None:
         named = [p for p in self._paths or [self.out] if p.is_dir() or _is_json(p)]
-        for path, name in gather(named, is_current_result).names.items():
-            yield self._add(Case(name.with_suffix(""), path, None, self.options))
+        found, copies = gather(named, is_current_result).names, set[Path]()
+        # Of a result and its copies, the one with the plainest name is listed.
+        for path in sorted(found, key=lambda path: len(path.name)):
+            if not (stop.is_set() or path in copies):
+                case = self._add(Case(found[path].with_suffix(""), path, None, self.options))
+                case.prepare()
+                copies.update(case.copies())
 
     def _add_images(self) -> None:
         """After the results, which tell what images need no case of their own."""
         known = {case.image.resolve() for case in self.listed() if case.image}
+        digests = {case.listing.sha256 for case in self.listed()}
         paths = self._paths or filter(Path.exists, [self.out / DROPPED])
         for path, name in gather(p for p in paths if not _is_json(p)).names.items():
-            if path.resolve() not in known:
+            # A dropped copy may have led to a result that names the original.
+            if path.resolve() not in known and (self._paths or digest_of(path) not in digests):
                 self.add(name, path)
 
     def _update_outputs(self) -> None:
         cases = [self._outdated.pop() for _ in range(len(self._outdated))]
-        bring_up_to_date(case.path for case in cases)
+        bring_up_to_date(path for case in cases for path in (case.path, *case.copies()))
 
 
 def numbered(name: Path) -> Iterator[Path]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dentometry.core.geometry import length
 from dentometry.core.radiograph import SpacingSource
-from dentometry.io.identity import Identity, names_differ
+from dentometry.io.identity import Identity, seem_different
 from dentometry.report.comparison.changes import Comparison
 from dentometry.report.wording import SPACING_SOURCES
 
@@ -14,8 +14,8 @@ AT_DETECTOR: tuple[SpacingSource, ...] = ("ImagerPixelSpacing", "NominalScannedP
 def doubts(comparison: Comparison, first: Identity, second: Identity) -> Iterator[str]:
     """They name neither the patient nor a date."""
     before, after = comparison.before, comparison.after
-    if names_differ(first, second):
-        yield "The patient's name is not the same in the two images."
+    if seem_different(first, second):
+        yield "These may be two patients: the name, the sex or the ID's issuer is not the same."
     if before.source.sha256 and before.source.sha256 == after.source.sha256:
         yield "Before and after are the same image."
     elif not (first.patient_id and second.patient_id):

@@ -28,8 +28,8 @@ export const post = async (path, body) => (await send("POST", path, body)).json(
 
 export const objectUrl = async (path) => URL.createObjectURL(await (await send("GET", path)).blob());
 
-export async function download(path) {
-  const response = await send("POST", path);
+export async function download(path, body) {
+  const response = await send("POST", path, body);
   const link = document.createElement("a");
   link.download = decodeURIComponent(response.headers.get("content-disposition").split("''")[1]);
   link.href = URL.createObjectURL(await response.blob());

@@ -7,7 +7,7 @@ import { $, field, fill, h } from "./dom.js";
 import { showHelp } from "./keyboard.js";
 import { statePill } from "./list.js";
 import { leavePractice, startPractice } from "./practice.js";
-import { casePath, edit, settled, step } from "./session.js";
+import { edit, exportAs, settled, step } from "./session.js";
 import { isLocked, state, update, watch } from "./state.js";
 import { startRuler } from "./tools.js";
 
@@ -40,9 +40,9 @@ $("#export-menu").onclick = async ({ target }) => {
   const output = target.closest("[data-export]")?.dataset.export;
   if (!output) return;
   $("#export-menu").hidePopover();
-  const path = output === "all" ? "measures" : casePath(`export/${output}`);
+  if (output !== "all") return exportAs(output);
   await settled();
-  await download(path);
+  await download("measures");
 };
 // The keys stay with the selected point when these are clicked.
 for (const id of ["#toolbar", "#undo", "#redo"]) $(id).onmousedown = (event) => event.preventDefault();
@@ -55,4 +55,4 @@ $("#approve").onclick = approve;
 $("#ruler").onclick = startRuler;
 $("#help").onclick = showHelp;
 watch(["view", "practice"], draw);
-watch(["saving"], () => fill($("#saved"), state.saving).classList.toggle("failed", state.saving === "Not saved"));
+watch(["saving", "practice"], () => fill($("#saved"), !state.practice && state.saving).classList.toggle("failed", state.saving === "Not saved"));

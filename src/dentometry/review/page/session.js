@@ -1,6 +1,6 @@
 // Opening a case and changing it. Requests go one at a time, in the order that the user acted.
 
-import { get, post } from "./api.js";
+import { download, get, post } from "./api.js";
 import { state, update } from "./state.js";
 
 let queue = Promise.resolve();
@@ -81,6 +81,17 @@ export function change(action, body = {}) {
 }
 
 export const edit = (content) => change("edit", { edit: content });
+
+export async function exportAs(output) {
+  const { id } = state.view;
+  await settled();
+  try {
+    await download(casePath(`export/${output}`, id), { revision: revisions.get(id) });
+  } catch (error) {
+    if (error.status === 409) await reload();
+    throw error;
+  }
+}
 
 export async function step(direction) {
   const { id } = state.view;

@@ -2,7 +2,6 @@
 
 from dentometry.core.errors import RefusedError
 from dentometry.core.geometry import extent
-from dentometry.io.identity import read_typed
 from dentometry.io.result import Record, Result
 from dentometry.perio.numbering import Numbering
 from dentometry.report import ceph_drawing, corrections, perio_drawing, wording
@@ -41,7 +40,7 @@ def opened(case: Case, display: Display, places_labels: bool = True) -> Json:
             return listed(case) | _refused(case, case.listing.refusal)
         result = case.open().numbered(display.numbering).result
         identity, review = case.listing.identity, result.review
-        typed_name = read_typed(case.path, result.source.sha256).name
+        typed_name = case.typed().name
         drawing = _drawing(result, display)
         return {
             **listed(case),
@@ -70,7 +69,7 @@ def opened(case: Case, display: Display, places_labels: bool = True) -> Json:
                 **result.patient.model_dump(),
                 "name": identity.name and printable(identity.name),
                 "typed_name": typed_name,
-                "name_is_from_file": identity.name not in (None, typed_name),
+                "is_name_fixed": identity.name not in (None, typed_name),
                 "id": identity.patient_id and printable(identity.patient_id),
             },
         }

@@ -23,7 +23,8 @@ function patient({ person }) {
   const age = person.age === null ? null : Math.round(10 * person.age) / 10;
   return section("Patient",
     field("Name, for the PDF and DICOM reports", h("input", {
-      id: "name", value: person.name, maxlength: 200, autocomplete: "off", disabled: person.name_is_from_file || (disabled && Boolean(person.name)),
+      id: "name", value: person.name, maxlength: 200, autocomplete: "off", disabled: person.is_name_fixed || (disabled && Boolean(person.name)),
+      title: person.is_name_fixed && "From the file, or from another image of this patient",
       onchange: whenValid(rename),
     })),
     person.id && h("p.caption", null, `ID ${person.id}`),
