@@ -158,3 +158,37 @@ def test_reporting_one_result_leaves_the_others_in_the_table():
     run("report", OUT, "--format", "csv", "--out", "whole")
     run("report", RESULT, OUT / "z.dcm.json", "--format", "csv")
     assert (OUT / "measures.csv").read_bytes() == Path("whole/measures.csv").read_bytes()
+
+
+def test_an_approved_pdf_is_kept_and_hides_no_later_correction():
+    run("analyze", "scan.dcm", "--format", "json,pdf")
+    change(RESULT, lambda stored: stored["review"].update(state="approved"))
+    for _ in range(2):
+        run("report", RESULT)
+    change(RESULT, lambda stored: stored["review"].update(state="corrected"))
+    run("report", RESULT)
+    assert [path.name for path in OUT.glob("*earlier*")] == ["scan.dcm.earlier-1.pdf"]
+    assert "Approved by" in text_of(OUT / "scan.dcm.earlier-1.pdf")
+    Path("other").mkdir()
+    shutil.copy(SAMPLES["periapical"], "other/scan.dcm")
+    run("analyze", "other")
+    run("analyze", "scan.dcm")
+    assert dentometry.load(RESULT).review.state == "corrected"
+
+
+@pytest.mark.parametrize(("output", "name"), [("pdf", "scan.dcm.pdf"), ("sr", "scan.dcm.sr.dcm")])
+def test_a_report_without_its_result_is_not_left_beside_another_images(output, name):
+    run("analyze", "scan.dcm", "--format", output)
+    run("analyze", "scan.dcm", "--format", "csv")
+    assert (OUT / name).exists()
+    shutil.copy(SAMPLES["periapical"], "scan.dcm")
+    assert "another image" in run("analyze", "scan.dcm").stdout
+    assert (len(list(OUT.glob("*earlier-1*"))), (OUT / name).exists()) == (1, False)
+
+
+def test_a_comparison_keeps_the_spacing_that_the_analysis_was_given():
+    run("analyze", "scan.dcm", "--spacing", "0.19")
+    assert "is used" in run("compare", "scan.dcm", RESULT, "--format", "csv").stdout
+    [table] = OUT.glob("*.comparison.csv")
+    length = dentometry.load(RESULT).measures["Co-Gn"].value
+    assert f"{round(length, 3)},{round(length, 3)}," in table.read_text()

@@ -1,8 +1,10 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
 from perio.films import mouth, tooth
 
+from dentometry.core.landmark import Landmark, Region
 from dentometry.perio.mouth import LOWER, UPPER, Film, chart
 
 EARLY, LATE = date(2020, 1, 1), date(2024, 1, 1)
@@ -47,3 +49,15 @@ def test_an_age_is_carried_to_the_date_of_a_film_without_one():
 def test_an_empty_mouth():
     assert mouth().worst is None
     assert chart([]).sites == 0
+
+
+def test_a_checked_site_overrules_an_unchecked_one_of_the_same_day():
+    unchecked, moved = Film([tooth(46, 50, 40)]), Landmark(0, 0, Region((1, 1), 0), "edited")
+    corrected = replace(tooth(46, 5, 5), landmarks={"BL-m": moved})
+
+    def charted(*films):
+        return [reading.loss for reading in chart(films).readings]
+
+    assert charted(unchecked, Film([corrected])) == [5, 40]
+    assert charted(unchecked, Film([tooth(46, 5, 5)], is_approved=True)) == [5, 5]
+    assert charted(replace(unchecked, taken=LATE), Film([corrected])) == [50, 40]

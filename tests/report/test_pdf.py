@@ -224,17 +224,17 @@ def test_reports_made_at_once_do_not_mix():
 
 def test_only_an_unchanged_report_is_ours(tmp_path):
     result, path = periapical(), tmp_path / "scan.pdf"
-    assert not pdf.is_ours(path, None)
-    assert not pdf.is_ours(tmp_path, None)
+    assert not pdf.is_replaceable(path, result)
+    assert not pdf.is_replaceable(tmp_path, result)
     report = pdf.render(result, film(result), NOBODY)
     path.write_bytes(report)
-    assert pdf.is_ours(path, None)
-    assert not pdf.is_ours(path, "another image")
+    assert pdf.is_replaceable(path, result)
+    assert not pdf.is_replaceable(path, result.model_copy(update={"source": Source(sha256="1")}))
     for content in (b"", report[:-200], report + b"trailer\n<<>>\nstartxref\n9\n%%EOF\n"):
         path.write_bytes(content)
-        assert not pdf.is_ours(path, None)
+        assert not pdf.is_replaceable(path, result)
     Image.new("L", (9, 9)).save(path, title="Dentometry report")
-    assert not pdf.is_ours(path, None)
+    assert not pdf.is_replaceable(path, result)
     if hasattr(os, "mkfifo"):
         os.mkfifo(tmp_path / "pipe.pdf")
-        assert not pdf.is_ours(tmp_path / "pipe.pdf", None)
+        assert not pdf.is_replaceable(tmp_path / "pipe.pdf", result)

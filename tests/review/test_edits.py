@@ -189,3 +189,30 @@ def test_an_approval_survives_saving_and_not_an_edit_of_the_file(result):
     assert measured(parse(json.dumps(stored).encode(), "file")).review.state == "approved"
     next(iter(stored.get("teeth", [stored])[0]["landmarks"].values()))["x"] += 9
     assert measured(parse(json.dumps(stored).encode(), "file")).review.state == "corrected"
+
+
+def test_changing_the_roots_back_brings_the_apexes_back():
+    was = PERIAPICAL.teeth[MOLAR]
+    result = moved(PERIAPICAL, "RL-m", was.landmarks["RL-m"].point + 3, tooth=MOLAR)
+    single = edited(result, "roots", tooth=MOLAR, roots=1)
+    assert single.teeth[MOLAR].sites["mesial"].bone_loss_pct is None
+    back = edited(parse(single.to_bytes(), "file"), "roots", tooth=MOLAR, roots=was.roots)
+    assert back.teeth[MOLAR] == result.teeth[MOLAR]
+
+
+def test_a_point_where_none_can_be_is_named_until_it_is_put_right():
+    tooth = PERIAPICAL.teeth[MOLAR]
+    cej, bone = (tooth.landmarks[name].point for name in ("CEJ-m", "BL-m"))
+    crownward = 0.3 * (cej - tooth.landmarks["RL-m"].point)
+    others = [one.landmarks["BL-m"].point for one in PERIAPICAL.teeth]
+    furthest = max(others, key=lambda point: np.linalg.norm(point - bone))
+    for to, fault in (
+        (cej + crownward, "on the crown's side of CEJ-m"),
+        (furthest, "far from that tooth"),
+    ):
+        result = moved(PERIAPICAL, "BL-m", to, tooth=MOLAR)
+        assert result.warnings[-1] == f"Check BL-m of tooth {tooth.fdi}: it lies {fault}."
+        assert moved(result, "BL-m", bone + 2, tooth=MOLAR).warnings == PERIAPICAL.warnings
+    typo = replace(CEPH.landmarks["A"], x=13_000, source="edited")
+    result = measured(CEPH.model_copy(update={"landmarks": CEPH.landmarks | {"A": typo}}))
+    assert result.warnings[-1] == "Check A: it lies outside the image."

@@ -347,3 +347,15 @@ def test_a_turned_cephalogram_is_shown_upright_and_nudged_as_it_is_seen(start, v
     page.keyboard.press("Shift+ArrowDown")
     done(page)
     assert spot(page, "Prn") == pytest.approx((x, y + 9), abs=2.5)
+
+
+def test_a_new_apex_is_asked_for_and_tab_never_arms_a_missing_point(start, visit):
+    page = visit(start("scans/periapical.dcm"))
+    teeth = saved("periapical.dcm").teeth
+    index, molar = next((index, tooth) for index, tooth in enumerate(teeth) if tooth.roots == 2)
+    page.select_option(f"#roots-{index}", "1")
+    expect(page.locator("#prompt")).to_contain_text(f"{molar.fdi} RL-c")
+    page.keyboard.press("Escape")
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        assert "Click to place it" not in page.locator("#prompt").inner_text()

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dentometry.analysis import spacing as spacings
+from dentometry.analysis.misplaced import MISPLACED, misplaced
 from dentometry.ceph.facing import SKETCH
 from dentometry.ceph.landmarks import landmark_radius_mm
 from dentometry.ceph.measures import measure
@@ -40,6 +41,8 @@ def measured(result: Result) -> Result:
             "teeth": measured_teeth(teeth, scale, model.interval_scales, model.bone_level_sd_mm),
             "findings": [_with_sized(finding, scale) for finding in result.findings],
         }
+    others = [line for line in result.warnings if not line.startswith(MISPLACED)]
+    update["warnings"] = [*others, *misplaced(result, scale.pixel)]
     review = result.review
     is_altered = review.approved_digest is not None and review.approved_digest != result.digest()
     if is_altered or (review.state == "new" and result.has_clinicians_work):

@@ -34,14 +34,14 @@ class Comparison(changes.Comparison):
 
 
 def open_input(path: Path, out: Path, spacing: float | None) -> tuple[Stored, str | None]:
-    """A result file or a radiograph, and a note if a clinician's result stands in for it."""
+    """A result file or a radiograph, and a note if an earlier result stands in for it."""
     note = None
     if path.suffix.lower() == ".json" and not is_radiograph_file(path):
         stored = Stored.open(path)
     else:
         radiograph = read(path)
         earlier = _latest_result(radiograph, out)
-        if earlier and earlier.result.has_clinicians_work:
+        if earlier:  # Even a new one may have a spacing or a model that the user chose.
             result = earlier.result
             note = f"{path}: its {result.review.state} result {earlier.path} is used."
         else:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from dentometry.batch.outputs import check_spares_images, output_path, set_aside, versions_of
+from dentometry.batch.names import output_path, set_aside, versions_of
+from dentometry.batch.outputs import check_spares_images
 from dentometry.batch.patients import by_patient, mouth_of
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
@@ -90,7 +91,7 @@ def write_pdf(stored: Stored, stem: Path, mouth: Mouth | None) -> None:
     target = output_path(stem, "pdf")
     check_spares_images(target, stored.image_path)
     content = pdf.render(stored.result, stored.radiograph, stored.identity, mouth)
-    if target.exists() and not pdf.is_ours(target, stored.result.source.sha256):
+    if target.exists() and not pdf.is_replaceable(target, stored.result):
         set_aside(target)
     write_atomically(target, content)
 

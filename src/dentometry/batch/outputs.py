@@ -1,41 +1,26 @@
 """Writes one radiograph's result without ever losing an input, a result or a correction."""
 
-import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, count, takewhile
 from pathlib import Path
 
 from dentometry.analysis.measuring import measured
-from dentometry.batch.inputs import full_path
+from dentometry.batch.names import EXTENSIONS, output_path, possible_results, set_aside
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.io.files import ChangedError, read_if_there, write_if_unchanged
-from dentometry.io.identity import TYPED_EXTENSION, read_typed, write_typed
+from dentometry.io.identity import read_typed, write_typed
 from dentometry.io.reader import is_radiograph_file, read
 from dentometry.io.result import Result, content_of, load
 from dentometry.report import png
-
-EXTENSIONS = {
-    "json": ".json",
-    "png": ".png",
-    "pdf": ".pdf",
-    "sr": ".sr.dcm",
-    "capture": ".sc.dcm",
-    "patient": TYPED_EXTENSION,
-}
 
 
 @dataclass(frozen=True)
 class Outcome:
     stored: Stored
     notes: list[str]
-
-
-def output_path(stem: Path, output: str) -> Path:
-    return stem.with_name(stem.name + EXTENSIONS[output])
 
 
 def process(
@@ -71,13 +56,6 @@ def reviewed_result(image: Path, sha256: str | None, out: Path, name: Path) -> S
         if (result := result_of(path, sha256)) and result.has_clinicians_work:
             return Stored(measured(result), path)
     return None
-
-
-def possible_results(image: Path, out: Path, name: Path) -> set[Path]:
-    """A run names an image by more or less of its path, and sets results aside."""
-    parts = full_path(image).parts
-    tails = {name, *(Path(*parts[start:]) for start in range(1, len(parts)))}
-    return {path for tail in tails for path in versions_of(output_path(out / tail, "json"))}
 
 
 def _keep(
@@ -121,12 +99,31 @@ def _save(
     if was is not None and earlier is None and not is_radiograph_file(json_path):
         kept, was = set_aside(json_path, *_companions(stem)), None
         notes.append(f"{json_path} was not this image's result, and is now {kept.name}.")
+    elif was is None and _has_anothers_reports(stem, result, radiograph):
+        kept = set_aside(*_companions(stem))
+        notes.append(f"The reports named {stem} were of another image: see {kept.name}.")
     if "json" in formats and result != earlier:
         write_if_unchanged(json_path, content or result.to_bytes(), was)
         if "png" not in formats and png.is_overlay(png_path):
             png_path.unlink()
             notes.append(f"{png_path} showed the earlier result, and is removed.")
+        for path in (output_path(stem, one) for one in ("pdf", "sr") if one not in formats):
+            if earlier and path.exists():
+                notes.append(f"{path} is a record of the earlier result. `report` renews it.")
     return Outcome(Stored.of(result, json_path, radiograph), notes)
+
+
+def _has_anothers_reports(stem: Path, result: Result, radiograph: Radiograph) -> bool:
+    """A run may have left them with no result file to say whose they are."""
+    if (path := output_path(stem, "pdf")).exists():
+        from dentometry.report import pdf
+
+        return pdf.is_of_another_image(path, result)
+    if (path := output_path(stem, "sr")).exists():
+        from dentometry.report import sr
+
+        return sr.is_of_another_image(path, radiograph)
+    return False
 
 
 def check_spares_images(target: Path, source: Path) -> None:
@@ -141,26 +138,3 @@ def _companions(stem: Path) -> list[Path]:
     """The other outputs that are there. An image of the user's may bear such a name too."""
     paths = [output_path(stem, output) for output in EXTENSIONS if output != "json"]
     return [p for p in paths if p.exists() and (png.is_overlay(p) or not is_radiograph_file(p))]
-
-
-def set_aside(first: Path, *others: Path) -> Path:
-    """Renames files that belong together from `a.json` to `a.earlier-1.json`, and so on."""
-    paths = first, *others
-    for number in count(1):
-        targets = [_earlier_name(path, number) for path in paths]
-        if not any(target.exists() for target in targets):
-            break
-    for path, target in zip(paths, targets, strict=True):
-        path.rename(target)
-    return targets[0]
-
-
-def versions_of(path: Path) -> list[Path]:
-    """The file and those that were set aside for it, as far as they exist."""
-    names = chain([path], (_earlier_name(path, number) for number in count(1)))
-    return list(takewhile(os.path.exists, names))
-
-
-def _earlier_name(path: Path, number: int) -> Path:
-    extension = max((path.suffix, *filter(path.name.endswith, EXTENSIONS.values())), key=len)
-    return path.with_name(f"{path.name.removesuffix(extension)}.earlier-{number}{extension}")

@@ -66,7 +66,7 @@ def mouth_of(members: Iterable[tuple[Result, Identity]]) -> Mouth:
     periapicals = [member for member in members if member[0].kind == "periapical"]
     for index, (result, identity) in enumerate(sorted(periapicals, key=_preference)):
         films[result.source.sha256 or index] = Film(
-            result.teeth, result.patient.age, identity.taken
+            result.teeth, result.patient.age, identity.taken, result.review.state == "approved"
         )
     return chart(list(films.values()))
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dentometry.batch.exports import MEASURES, write_png
-from dentometry.batch.outputs import output_path
+from dentometry.batch.names import output_path
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.io import measures_csv

@@ -30,7 +30,8 @@ def report(
 ) -> None:
     """Write outputs again from result files, with their corrections."""
     from dentometry.batch.inputs import gather, is_current_result
-    from dentometry.batch.outputs import output_path, result_of
+    from dentometry.batch.names import output_path
+    from dentometry.batch.outputs import result_of
     from dentometry.batch.stored import Stored
     from dentometry.cli.writing import Run
 

@@ -22,6 +22,7 @@ class Film:
     teeth: Sequence[MeasuredTooth]
     age: float | None = None
     taken: date | None = None
+    is_approved: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,14 @@ class Reading:
     interval: tuple[float, float]
     taken: date | None
     age: float | None
+    is_checked: bool
+    """By a clinician, who approved the film or placed one of the site's points."""
 
     @property
     def badness(self) -> tuple[object, ...]:
         """The loss. The rest only breaks ties, so that the order of the films never matters."""
-        return self.loss, self.interval, -(self.age or 999), _day(self), self.fdi or 0, self.side
+        ties = -(self.age or 999), _day(self), self.fdi or 0, self.side, self.is_checked
+        return self.loss, self.interval, *ties
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ def chart(films: Sequence[Film]) -> Mouth:
         age = _age_at(film, films)
         uses = Counter(tooth.fdi for tooth in film.teeth)
         for tooth in film.teeth:
-            view = _view(tooth, film.taken, age)
+            view = _view(tooth, film, age)
             # Of two teeth with one number, either may be the one that is wrong.
             if view.fdi is not None and uses[view.fdi] == 1:
                 views[view.fdi].append(view)
@@ -117,10 +121,17 @@ def _years(start: date | None, end: date | None) -> float:
     return (end - start).days / _DAYS_A_YEAR if start and end else 0.0
 
 
-def _view(tooth: MeasuredTooth, taken: date | None, age: float | None) -> ChartedTooth:
+def _view(tooth: MeasuredTooth, film: Film, age: float | None) -> ChartedTooth:
     fdi = tooth.fdi if tooth.fdi in FDI_NUMBERS else None
+    edited = {name for name, point in tooth.landmarks.items() if point.source == "edited"}
+
+    def is_checked(side: Side) -> bool:
+        return film.is_approved or not edited.isdisjoint({f"CEJ-{side[0]}", f"BL-{side[0]}"})
+
     readings = {
-        side: Reading(fdi, side, site.bone_loss_pct, site.interval, taken, age)
+        side: Reading(
+            fdi, side, site.bone_loss_pct, site.interval, film.taken, age, is_checked(side)
+        )
         for side, site in tooth.sites.items()
         if site.bone_loss_pct is not None and site.interval is not None
     }
@@ -129,7 +140,7 @@ def _view(tooth: MeasuredTooth, taken: date | None, age: float | None) -> Charte
 
 def _merged(views: Sequence[ChartedTooth]) -> ChartedTooth:
     readings = {
-        side: max(found, key=lambda reading: (_day(reading), reading.badness))
+        side: max(found, key=lambda one: (_day(one), one.is_checked, one.badness))
         for side in SIDES
         if (found := [view.readings[side] for view in views if side in view.readings])
     }

@@ -49,6 +49,8 @@ class Tooth:
     """Edited where a clinician added the tooth."""
     removed: dict[str, Landmark] = field(default_factory=dict)
     """The model's points that a clinician took away."""
+    unused: dict[str, Landmark] = field(default_factory=dict)
+    """Points of another number of roots, kept in case that is changed back."""
 
     @property
     def rootward(self) -> Array:

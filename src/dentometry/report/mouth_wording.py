@@ -4,8 +4,8 @@ from dentometry.ceph.summary import verdict
 from dentometry.perio import assessment
 from dentometry.perio.mouth import Mouth
 from dentometry.perio.numbering import Numbering, number_in
-from dentometry.report.perio_wording import NOT_SEEN, PROBING
-from dentometry.report.wording import NOT_KNOWN, Statement, capitalised, counted, quantity, span
+from dentometry.report.perio_wording import NOT_SEEN, PROBING, whole_span
+from dentometry.report.wording import NOT_KNOWN, Statement, capitalised, counted, quantity
 
 NOT_GIVEN = "Not given"
 _NEEDS_STAGE = "It needs a stage."
@@ -50,11 +50,13 @@ def _name(fdi: int | None, numbering: Numbering) -> str:
 def _worst_site(mouth: Mouth, numbering: Numbering) -> Statement:
     if (worst := mouth.worst) is None:
         return Statement("Worst site", NOT_KNOWN, "No site could be measured.")
-    detail = f"95% interval {span(worst.interval, '%', 0)}%."
+    detail = f"95% interval {whole_span(worst.interval)}%."
     if not assessment.is_clear(worst):
         detail += " It reaches 0, so there may be no loss."
     if len(mouth.dates) > 1 and worst.taken:
         detail += f" From the film of {worst.taken}."
+    if mouth.films > 1 and not worst.is_checked:
+        detail += " No clinician has checked this site."
     site = capitalised(f"{_name(worst.fdi, numbering)} {worst.side}")
     return Statement("Worst site", f"{site}, {quantity(worst.loss, '%')} bone loss", detail)
 

@@ -1,5 +1,6 @@
 """What every report says of a periapical."""
 
+import math
 from collections import Counter
 
 from dentometry.io.result import Result
@@ -7,7 +8,7 @@ from dentometry.perio.bone_loss import Site
 from dentometry.perio.numbering import number_in
 from dentometry.perio.staging import stage_is_open
 from dentometry.perio.tooth import FINDINGS, Side, Tooth
-from dentometry.report.wording import MISSING, quantity, span
+from dentometry.report.wording import MISSING, counted, quantity, span
 
 OPEN_MARK = "*"
 OPEN_STAGE = f"{OPEN_MARK} The 95% interval reaches into another stage."
@@ -27,7 +28,12 @@ def loss(site: Site) -> str:
 
 
 def loss_interval(site: Site) -> str:
-    return span(site.interval, "%", decimals=0)
+    return MISSING if site.interval is None else whole_span(site.interval)
+
+
+def whole_span(interval: tuple[float, float]) -> str:
+    """Rounded outward, so that one that passes a stage's bound is seen to."""
+    return span((math.floor(interval[0]), math.ceil(interval[1])), "%", decimals=0)
 
 
 def is_open(site: Site) -> bool:
@@ -80,11 +86,12 @@ def findings(result: Result) -> list[str]:
     if not (result.teeth or result.findings):
         return ["Ridges and ligament spaces were not assessed."]
     counts = Counter[str](finding.kind for finding in result.findings)
-    return [f"{name} ({kind}): {_seen(counts[kind])}." for kind, name in FINDINGS.items()]
+    absent = "none marked" if result.is_traced_by_hand else "not seen"
+    return [f"{name} ({kind}): {_seen(counts[kind]) or absent}." for kind, name in FINDINGS.items()]
 
 
 def _seen(count: int) -> str:
-    return {0: "not seen", 1: "seen in 1 place"}.get(count, f"seen in {count} places")
+    return f"seen in {counted(count, 'place', 'places')}" if count else ""
 
 
 def notes(result: Result) -> list[str]:

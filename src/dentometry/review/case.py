@@ -12,7 +12,8 @@ from threading import RLock
 from typing import Literal
 
 from dentometry.analysis.measuring import measured
-from dentometry.batch.outputs import Outcome, possible_results, result_of, versions_of
+from dentometry.batch.names import possible_results, versions_of
+from dentometry.batch.outputs import Outcome, result_of
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind, Radiograph

@@ -5,7 +5,8 @@ from pathlib import Path
 from threading import Lock
 
 from dentometry.batch.inputs import is_image_file
-from dentometry.batch.outputs import output_path, result_of, versions_of
+from dentometry.batch.names import output_path, versions_of
+from dentometry.batch.outputs import result_of
 from dentometry.io.files import digest_of
 from dentometry.review.case import Case
 from dentometry.review.workspace import DROPPED, Workspace, numbered

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from dentometry.analysis import pipeline
-from dentometry.batch.outputs import Outcome, output_path, process, reviewed_result
+from dentometry.batch.names import output_path
+from dentometry.batch.outputs import Outcome, process, reviewed_result
 from dentometry.batch.stored import Stored
 from dentometry.core.radiograph import Kind
 from dentometry.io.files import digest_of

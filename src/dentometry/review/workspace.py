@@ -9,7 +9,8 @@ from pathlib import Path
 from threading import Event, Lock
 
 from dentometry.batch.inputs import gather, is_current_result
-from dentometry.batch.outputs import output_path, result_of
+from dentometry.batch.names import output_path
+from dentometry.batch.outputs import result_of
 from dentometry.batch.patients import by_patient, mouth_of
 from dentometry.batch.refreshing import bring_up_to_date, is_outdated
 from dentometry.io.files import digest_of

@@ -128,7 +128,8 @@ def _table(canvas: Canvas, area: Box, y: float, table: Table, most: int) -> floa
     order = sorted(range(len(table.rows)), key=lambda index: not table.exceeds[index])
     canvas.text((left, y + ROW), table.title, 17, bold=True)
     if more := order[most:]:
-        text = f"And {len(more)} more, {sum(table.exceeds[i] for i in more)} of them beyond"
+        beyond = sum(table.exceeds[i] for i in more)
+        text = f"And {beyond} more beyond the uncertainty" if beyond else "Not all rows are shown"
         canvas.text((right, y + ROW), text, 13, palette.MUTED, "right")
     y += 2 * ROW
     panel.rule(canvas, area, y + ROW / 2)

@@ -49,7 +49,7 @@ def render(
 
 
 def is_ours(path: Path) -> bool:
-    return document.is_ours(path, TITLE)
+    return document.subject_of(path) == TITLE
 
 
 def _films(comparison: Comparison, radiographs: Sequence[Radiograph]) -> Iterator[Flowable]:

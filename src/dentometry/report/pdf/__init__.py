@@ -1,6 +1,5 @@
 """The PDF report, for the patient's record."""
 
-from dentometry.report.pdf.document import is_ours
-from dentometry.report.pdf.record import render
+from dentometry.report.pdf.record import is_of_another_image, is_replaceable, render
 
-__all__ = ["is_ours", "render"]
+__all__ = ["is_of_another_image", "is_replaceable", "render"]

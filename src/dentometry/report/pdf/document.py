@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from threading import Lock
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from reportlab import rl_config
 from reportlab.lib.enums import TA_RIGHT
@@ -24,15 +24,16 @@ WIDTH = A4[0] - 2 * LEFT
 _STATE_WIDTH = 0.44 * WIDTH
 _STATE_INKS = {"new": text.AMBER, "corrected": text.AMBER, "approved": text.GREEN}
 _NAMELESS = "No patient name or ID is known"
-_TAIL_BYTES = 160
+_MARK = b"% Dentometry report of "
+_TAIL_BYTES = 240
 # ReportLab's fonts and settings are shared by all documents.
 _BUILDING = Lock()
 
 
 def build(
-    title: str, identity: Identity, review: Review, story: Sequence[Flowable], subject: str | None
+    title: str, identity: Identity, review: Review, story: Sequence[Flowable], subject: str
 ) -> bytes:
-    """`subject` says what it is a report of, such as an image's hash, for `is_ours`."""
+    """`subject` says what it is a report of, such as an image's hash, for `subject_of`."""
 
     def furnish(canvas: Canvas, _: BaseDocTemplate) -> None:
         _header(canvas, title, identity, review)
@@ -59,26 +60,20 @@ def build(
         finally:
             rl_config.useA85 = before
     body, _, ending = file.getvalue().rpartition(b"startxref")
-    return body + _mark(subject) + ending
+    return body + _MARK + f"{quote(subject)}\nstartxref".encode() + ending
 
 
-def _mark(subject: str | None) -> bytes:
-    return f"% Dentometry report of {quote(subject or '')[:64]}\nstartxref".encode()
-
-
-def is_ours(path: Path, subject: str | None) -> bool:
-    """Whether `build` made this file of that. Signing or annotating it gives it another ending."""
+def subject_of(path: Path) -> str | None:
+    """None unless `build` made this file. Signing or annotating it gives it another ending."""
     try:
         if not path.is_file():  # Opening a pipe would wait for ever.
-            return False
+            return None
         with path.open("rb") as file:
             file.seek(-_TAIL_BYTES, io.SEEK_END)
-            return (
-                re.search(re.escape(_mark(subject)) + rb"\s+\d+\s+%%EOF\s*\Z", file.read())
-                is not None
-            )
+            found = re.search(_MARK + rb"(\S*)\nstartxref\s+\d+\s+%%EOF\s*\Z", file.read())
     except (OSError, ValueError):
-        return False
+        return None
+    return found and unquote(found[1])
 
 
 def day(when: date) -> str:

@@ -1,5 +1,8 @@
 """The report of one radiograph, from the patient's name to the sign-off."""
 
+import hashlib
+from pathlib import Path
+
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.identity import Identity
 from dentometry.io.result import Result
@@ -27,4 +30,25 @@ def render(
         *pages,
         *blocks.review(result),
     ]
-    return document.build(title, identity, result.review, story, result.source.sha256)
+    return document.build(title, identity, result.review, story, _subject(result))
+
+
+def is_replaceable(path: Path, result: Result) -> bool:
+    """Whether the file is a report of this image that records no approval, or this very one."""
+    return document.subject_of(path) in (_image(result), _subject(result))
+
+
+def is_of_another_image(path: Path, result: Result) -> bool:
+    subject = document.subject_of(path)
+    return subject is not None and subject.partition("/")[0] != _image(result)
+
+
+def _image(result: Result) -> str:
+    return (result.source.sha256 or "")[:64]
+
+
+def _subject(result: Result) -> str:
+    if result.review.state != "approved":
+        return _image(result)
+    approval = f"{result.digest()} {result.review.model_dump_json()}"
+    return f"{_image(result)}/{hashlib.sha256(approval.encode()).hexdigest()[:16]}"

@@ -53,6 +53,13 @@ def is_replaceable(path: Path, radiograph: Radiograph) -> bool:
     return _in_series(path, uids.series("capture", radiograph)) is not None
 
 
+def is_of_another_image(path: Path, radiograph: Radiograph) -> bool:
+    header = _header(path)
+    if header is None or tags.text(header, "Manufacturer") != tags.MANUFACTURER:
+        return False
+    return tags.text(header, "SeriesInstanceUID") != uids.series("report", radiograph)
+
+
 def _report(path: Path, series: str) -> Dataset | None:
     report = _in_series(path, series)
     if report is None or not uids.are_valid(report):
@@ -64,11 +71,15 @@ def _report(path: Path, series: str) -> Dataset | None:
 
 
 def _in_series(path: Path, series: str) -> Dataset | None:
+    header = _header(path)
+    return header if header and tags.text(header, "SeriesInstanceUID") == series else None
+
+
+def _header(path: Path) -> Dataset | None:
     try:
-        header = read_header(path) if path.is_file() else None
+        return read_header(path) if path.is_file() else None
     except Exception:  # Damage makes the parser raise anything.
         return None
-    return header if header and tags.text(header, "SeriesInstanceUID") == series else None
 
 
 def _encoded(dataset: Dataset) -> bytes:

@@ -97,13 +97,12 @@ class SetRoots(ToothEdit):
 
     def change(self, result: Result, norms: Path | None) -> Result:
         tooth, names = item(result.teeth, self.tooth), keypoints_of(self.roots)
-        points = tooth.landmarks.items()
-        dropped = {name: p.by_model for name, p in points if name not in names and p.by_model}
+        points = (tooth.unused | tooth.landmarks).items()
         tooth = replace(
             tooth,
             roots=self.roots,
             landmarks={name: point for name, point in points if name in names},
-            removed=tooth.removed | dropped,
+            unused={name: point for name, point in points if name not in names},
         )
         return self.put(result, f"roots set to {self.roots}", along_its_points(tooth))
 
@@ -113,7 +112,8 @@ class SwapSides(ToothEdit):
 
     def change(self, result: Result, norms: Path | None) -> Result:
         tooth = item(result.teeth, self.tooth)
-        tooth = replace(tooth, landmarks=_swapped(tooth.landmarks), removed=_swapped(tooth.removed))
+        landmarks, removed, unused = map(_swapped, (tooth.landmarks, tooth.removed, tooth.unused))
+        tooth = replace(tooth, landmarks=landmarks, removed=removed, unused=unused)
         return self.put(result, "mesial and distal swapped", tooth)
 
 

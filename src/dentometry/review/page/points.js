@@ -23,8 +23,11 @@ watch(["selected"], () => state.selected && (lastSelected = `${state.view.id} ${
 
 /** The server lists the least certain first. */
 export function selectNext(direction) {
-  const points = allPoints().filter((point) => !point.is_hidden || point.id === state.selected);
-  const index = points.findIndex((point) => `${state.view.id} ${point.id}` === lastSelected);
+  // On a missing point the next click places it, which somebody who is only checking does not expect.
+  const isPlacing = state.practice || currentPoint()?.at === null || !allPoints().some((point) => point.at);
+  const isLast = (point) => `${state.view.id} ${point.id}` === lastSelected;
+  const points = allPoints().filter((point) => isLast(point) || (!point.is_hidden && (point.at || isPlacing)));
+  const index = points.findIndex(isLast);
   selectPoint(points.at((Math.max(index, direction > 0 ? -1 : 0) + direction) % points.length));
 }
 

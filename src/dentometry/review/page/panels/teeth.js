@@ -3,6 +3,7 @@
 import { button, capitalised, counted, h, select } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { chooseImages, leaveGroup, showMouth } from "../mouth.js";
+import { selectNextMissing } from "../points.js";
 import { choose, edit, isBusy } from "../session.js";
 import { isLocked, state, update } from "../state.js";
 import { numberChoices, ROOTS, startFinding, startTooth } from "../tools.js";
@@ -31,11 +32,16 @@ function site([side, { loss, interval, stage, mm, colour, percent, range, bands,
 
 function tooth(one, index) {
   const changeTo = (op, key) => ({ target }) => edit({ op, tooth: index, [key]: Number(target.value) || null });
+  const changeRoots = async (event) => {
+    const { id } = state.view;
+    await changeTo("roots", "roots")(event);
+    if (state.view.id === id) selectNextMissing({ order: -1, point: { tooth: index } });
+  };
   const furcation = { involved: "Furcation involved", "not seen": "No furcation lesion seen" }[one.furcation];
   return h("div.tooth", { "data-tooth": one.name },
     h("fieldset.toolrow", { disabled: isLocked() },
       select(numberChoices(), one.fdi, { id: `fdi-${index}`, class: "fdi", title: "Tooth number", onchange: changeTo("number", "fdi") }),
-      select(ROOTS, one.roots, { id: `roots-${index}`, title: "Roots", onchange: changeTo("roots", "roots") }),
+      select(ROOTS, one.roots, { id: `roots-${index}`, title: "Roots", onchange: changeRoots }),
       h("span.grow.caption", { class: one.furcation === "involved" && "involved" }, furcation),
       iconButton("swap", "Swap mesial and distal", rearrange({ op: "swap", tooth: index })),
       iconButton("trash", "Delete the tooth", rearrange({ op: "delete-tooth", tooth: index }))),
