@@ -64,6 +64,8 @@ class Label:
     background: str | None = None
     insistence: float = 9
     """What the side is worth, where touching a line costs 4 and covering a point 300."""
+    has_leader: bool = False
+    """Even when it is near its anchor."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,8 +76,8 @@ def place(
         best = int(cost.argmin())
         taken = np.vstack([taken, [*centres[best], *half]])
         (x0, y0), (x1, y1) = centres[best] - half, centres[best] + half
-        far = gaps[best] > LEADER_FROM or strays[best]
-        leader = np.array([anchor, nearest[best]]) if far else None
+        is_led = label.has_leader or gaps[best] > LEADER_FROM or strays[best]
+        leader = np.array([anchor, nearest[best]]) if is_led else None
         placed.append(Placed(label, (x0, y0, x1, y1), leader))
     return placed
 

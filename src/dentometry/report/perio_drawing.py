@@ -59,10 +59,11 @@ def _tooth(tooth: MeasuredTooth, name: str) -> Iterator[Shape]:
             text = quantity(site.cej_to_bone_mm, "mm")
         else:
             continue
-        # Inside its own tooth, a figure cannot be taken for the neighbour's.
+        # Inside its own tooth and with a leader, a figure cannot be taken for another site's.
         inward = _across(middle - line.mean(axis=0), crownward)
         text = f"{side[0].upper()} {text}"
-        yield Label(line.mean(axis=0), text, inward, colour, 17, palette.SHADOW, insistence=60)
+        look = colour, 17, palette.SHADOW
+        yield Label(line.mean(axis=0), text, inward, *look, insistence=60, has_leader=True)
 
     furcation = [tooth.landmarks[key].point for key in FURCATION if key in tooth.landmarks]
     if involved and furcation:
