@@ -87,8 +87,8 @@ def from_tags(header: "Dataset") -> Identity:
         patient_id=patient_id,
         born=tags.day(header, "PatientBirthDate"),
         taken=tags.day(header, "StudyDate"),
-        issuer=patient_id and tags.text(header, "IssuerOfPatientID"),
-        given_name=name and tags.name_parts(header, "PatientName")[1].strip(),
+        issuer=patient_id and (tags.text(header, "IssuerOfPatientID") or None),
+        given_name=name and (tags.name_parts(header, "PatientName")[1].strip() or None),
         sex=tags.sex(header),
     )
 
