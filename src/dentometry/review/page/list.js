@@ -47,7 +47,8 @@ let order = [];
 
 export async function open(id) {
   order = shown();
-  await openCase(id);
+  // Opening the open case again would end a drag that begins meanwhile.
+  if (id !== state.view?.id || isBusy()) await openCase(id);
   $("#stage").focus();
   $(".case[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
