@@ -7,6 +7,10 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+# httpcore2 2.19 can pass this to epoll, which overflows at 25 days. Some mirrors ask for decades.
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > (DAY := 24 * 3600):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(DAY)
+
 
 @pytest.fixture(scope="session")
 def data():
