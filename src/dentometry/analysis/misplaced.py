@@ -27,8 +27,10 @@ def misplaced(result: Result, pixel: tuple[float, float]) -> Iterator[str]:
 
 
 def _of_tooth(tooth: Tooth, pixel: tuple[float, float]) -> Iterator[tuple[str, str]]:
-    points = {name: landmark.point * pixel for name, landmark in tooth.landmarks.items()}
     edited = {name for name, landmark in tooth.landmarks.items() if landmark.source == "edited"}
+    if not edited:
+        return
+    points = {name: landmark.point * pixel for name, landmark in tooth.landmarks.items()}
     low, high = np.reshape(tooth.box, (2, 2)) * pixel
     rootward = unit(tooth.rootward * pixel)
     for name, point in points.items():

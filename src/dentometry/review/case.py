@@ -75,12 +75,13 @@ class Case:
         with self.lock:
             if self.listing.refusal:
                 raise RefusedError(self.listing.refusal)
-            if self.revision and not self._is_current(self.path):
-                self._follow()
             if self.revision and not self.path.exists():  # The user deleted it.
                 self._start_again()
                 return self.open()
             content = content_of(self.path)
+            if self.revision and _short_digest(content) != self.revision:
+                self._follow()
+                content = content_of(self.path)
             stored = Stored(_measured(content, self.path), self.path)
             sha256 = stored.result.source.sha256
             if self.image and sha256 == (self.listing.sha256 or digest_of(self.image)):
@@ -145,6 +146,14 @@ class Case:
             self.path.unlink()
             self._start_again()
 
+    def rename(self, name: str | None, was: str | None, revision: str) -> None:
+        """`was` is the typed name that the user saw."""
+        with self.lock:
+            self._open_at(revision)
+            if self.typed().name != was:
+                raise ChangedError
+            self.set_patient(name=name, shared_name=None)
+
     def typed(self) -> Typed:
         return read_typed(self.path, self.listing.sha256)
 
@@ -173,11 +182,9 @@ class Case:
 
     def _follow(self) -> None:
         """To where `analyze` has set the result aside, if another image now has its name."""
-        if self.path.exists():
-            own = (p for p in versions_of(self.path) if result_of(p, self.listing.sha256))
-            self.path = max(
-                own, key=lambda p: (p == self.path, p.stat().st_mtime_ns), default=self.path
-            )
+        own = [path for path in versions_of(self.path) if result_of(path, self.listing.sha256)]
+        if own and self.path not in own:
+            self.path = max(own, key=lambda path: path.stat().st_mtime_ns)
 
     def _adopt(self, outcome: Outcome) -> None:
         self.path, self.notes = outcome.stored.path, outcome.notes

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from dentometry.core.errors import UsageError
-from dentometry.io.files import ChangedError
 from dentometry.io.identity import Identity, names_differ, seem_different
 from dentometry.review.case import Case
 from dentometry.review.workspace import Workspace
@@ -31,18 +30,17 @@ def ungroup(workspace: Workspace, case: Case) -> None:
     _share_name(others, withdrawn)
 
 
-def rename(workspace: Workspace, case: Case, name: str | None, was: str | None) -> None:
-    """`was` is the typed name that the user saw."""
+def rename(
+    workspace: Workspace, case: Case, name: str | None, was: str | None, revision: str
+) -> None:
     others = _others(workspace, case)
-    if case.typed().name != was:
-        raise ChangedError
     for other in others:
         if names_differ(Identity(name), Identity(_own_name(other))):
             raise UsageError(
                 f"This image belongs with {other.name.name}, which is of {_own_name(other)}. "
                 "Take it out of that patient's images, or clear that name."
             )
-    case.set_patient(name=name, shared_name=None)
+    case.rename(name, was, revision)
     _share_name([case, *others], was)
 
 

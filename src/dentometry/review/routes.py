@@ -197,8 +197,7 @@ def rename(
     revision: Revision,
     was: Annotated[str | None, Body()] = None,
 ) -> Response:
-    case.check_revision(revision)
-    grouping.rename(workspace, case, printable(name).strip() or None, was)
+    grouping.rename(workspace, case, printable(name).strip() or None, was, revision)
     return show(case, display)
 
 
