@@ -31,4 +31,5 @@ def standard_deviation(values: Array) -> float:
     Each move is measured from row 0, so a formula with a fold, such as an angle near zero, does
     not seem certain because both moves change it alike.
     """
-    return float(np.sqrt(np.square(values[1:] - values[0]).sum() / 2))
+    squares = np.sort(np.square(values[1:] - values[0]))  # Else the points' order sways the sum.
+    return float(np.sqrt(squares.sum() / 2))
