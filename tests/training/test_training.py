@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -57,6 +59,17 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkey
     assert len(unbroken.losses) == 30
     assert unbroken.losses[-1] < unbroken.losses[0] / 3
     assert resumed.losses == pytest.approx(unbroken.losses[20:], rel=1e-3)
+
+
+def test_training_leaves_the_callers_arithmetic_as_it_was(tmp_path):
+    def fit(task):
+        loop.fit(task, loop.Schedule(1e-6, 2, 0.02), tmp_path / "a.pt", lambda network: None)
+
+    with pytest.raises(KeyboardInterrupt):
+        fit(Spots(stop_after=0))
+    assert sys.float_info.min / 2 > 0
+    fit(Spots())
+    assert sys.float_info.min / 2 > 0
 
 
 @pytest.mark.parametrize(("model", "name"), [("ceph", "skull"), ("periapical", "tooth")])

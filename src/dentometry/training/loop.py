@@ -1,7 +1,8 @@
 """The one training loop. It runs for a time, not for a number of steps, and resumes."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -36,12 +37,22 @@ def rate_at(progress: float) -> float:
     return min(0.1 + progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They slow a processor down many times. The setting reaches the caller's arithmetic too."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def fit(
     task: Task, schedule: Schedule, checkpoint: Path, initialise: Callable[[Network], None]
 ) -> Network:
     """Train until the budget is spent, going on from the checkpoint if there is one."""
     torch.manual_seed(0)
-    torch.set_flush_denormal(True)
     network = Network(task.design)
     saved = torch.load(checkpoint, "cpu", weights_only=True) if checkpoint.exists() else None
     if saved:
