@@ -179,7 +179,7 @@ def test_any_run_of_edits_can_be_saved_opened_and_shown(result, data):
                 {"op": "roots", "tooth": point.tooth, "roots": data.draw(st.integers(1, 3))},
             ]
         result = edited(result, **data.draw(st.sampled_from(choices)))
-    assert parse(result.to_bytes(), "file") == result
+    assert parse(result.to_bytes(), "file") == result == measured(result)
     assert len(previewed(result, Display())["points"]) == len(list(points_of(result)))
 
 

@@ -121,6 +121,37 @@ def test_open_drag_see_the_measure_change_reload_and_export(start, visit):
     assert saved() == approved
 
 
+@pytest.mark.parametrize("name", ["ceph.dcm", "periapical.dcm"])
+def test_what_is_redrawn_in_parts_equals_the_page_drawn_afresh(start, visit, name):
+    page = visit(start(f"scans/{name}"))
+    label = page.locator('[data-point="A"], [data-point$="BL-m"]').first.get_attribute("data-point")
+
+    def drawn():
+        return page.inner_html("#panel"), page.inner_html("#overlay")
+
+    before = drawn()
+    drag(page, label, 20, 60)
+    page.click("#zoom-in")
+    drag(page, label, -5, 10)
+    page.keyboard.press("Escape")
+    page.click("#fit")
+    fresh = page.context.new_page()
+    fresh.goto(page.url)
+    until(lambda: drawn() == (fresh.inner_html("#panel"), fresh.inner_html("#overlay")), 20)
+    assert all(old != new for old, new in zip(before, drawn(), strict=True))
+
+
+def test_a_choice_that_was_not_saved_is_not_left_showing(start, visit):
+    review = start("scans/periapical.dcm")
+    page, view = visit(review), review.open("periapical.dcm")
+    expect(page.locator("#panel")).to_contain_text("Patient, from")
+    review.edit(view, op="approve", by="Dr Ng")
+    review.edit(review.open("periapical.dcm"), op="reopen")
+    page.select_option("#fdi-0", "11")
+    expect(page.locator("#toast")).to_contain_text("another tab")
+    expect(page.locator("#fdi-0")).to_have_value(str(view["teeth"][0]["fdi"]))
+
+
 def test_the_keyboard_alone_corrects_and_takes_back(start, visit):
     page = visit(start("scans/ceph.dcm"))
     before = saved()

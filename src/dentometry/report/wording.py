@@ -55,7 +55,7 @@ def counted(count: int, one: str, several: str) -> str:
 
 def printable(text: str) -> str:
     """A user's text on one line, with nothing in it that a terminal would act on."""
-    return "".join(map(_printable, text))
+    return text if text.isprintable() else "".join(map(_printable, text))
 
 
 def _printable(character: str) -> str:

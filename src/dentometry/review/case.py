@@ -54,6 +54,8 @@ class Case:
         self.lock = RLock()
         self.undos: deque[bytes] = deque(maxlen=MOST_UNDOS)
         self.redos: deque[bytes] = deque()
+        self._last_saved: dict[bytes, Result] = {}
+        """So that what was just measured and written is not parsed and measured again."""
 
     def prepare(self) -> None:
         """Analyses the image, unless its result is there already."""
@@ -82,7 +84,8 @@ class Case:
             if self.revision and _short_digest(content) != self.revision:
                 self._follow()
                 content = content_of(self.path)
-            stored = Stored(_measured(content, self.path), self.path)
+            result = self._last_saved.get(content) or _measured(content, self.path)
+            stored = Stored(result, self.path)
             sha256 = stored.result.source.sha256
             if self.image and sha256 == (self.listing.sha256 or digest_of(self.image)):
                 stored.image_path = self.image
@@ -205,6 +208,7 @@ class Case:
         for copy in copies:
             with suppress(ChangedError):
                 write_if_unchanged(copy, content, before)
+        self._last_saved = {content: stored.result}
         self._note(stored, content)
 
     def _note(self, stored: Stored, content: bytes) -> None:

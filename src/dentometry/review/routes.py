@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic_core import to_json
 
 from dentometry.batch import comparing
 from dentometry.core.errors import RefusedError, UsageError
@@ -44,16 +44,20 @@ def application(workspace: Workspace) -> FastAPI:
     return app
 
 
+def _json(content: object, status: int = 200) -> Response:
+    return Response(to_json(content, inf_nan_mode="null"), status, media_type="application/json")
+
+
 def _explain(_request: Request, error: Exception) -> Response:
     if isinstance(error, ChangedError):
-        return JSONResponse({"detail": CONFLICT}, 409)
+        return _json({"detail": CONFLICT}, 409)
     detail = str(error)
     if isinstance(error, RequestValidationError):
         detail = f"That cannot be used. {error.errors()[0]['msg'].replace('Input', 'It')}."
     elif isinstance(error, OSError):
         detail = f"Nothing was saved: {error.strerror}. Check the results' folder."
-        return JSONResponse({"detail": detail}, 507)
-    return JSONResponse({"detail": printable(detail)}, 422)
+        return _json({"detail": detail}, 507)
+    return _json({"detail": printable(detail)}, 422)
 
 
 async def _workspace(request: Request) -> Workspace:
@@ -81,7 +85,7 @@ Revision = Annotated[str, Body()]
 def list_cases(workspace: Open) -> Response:
     cases = [case_view.listed(case) for case in workspace.listed()]
     folder = printable(str(workspace.out))
-    return JSONResponse({"cases": cases, "is_searching": workspace.is_searching, "folder": folder})
+    return _json({"cases": cases, "is_searching": workspace.is_searching, "folder": folder})
 
 
 @router.put("/cases")
@@ -96,13 +100,13 @@ async def receive_file(workspace: Open, request: Request, name: str) -> Response
             async for chunk in request.stream():
                 file.write(chunk)
         case = await run_in_threadpool(dropping.keep, workspace, received, safe)
-    return JSONResponse({"id": case and case.id})
+    return _json({"id": case and case.id})
 
 
 @router.post("/samples")
 def open_samples(workspace: Open) -> Response:
     cases = [workspace.add(Path("samples", path.name), path) for path in SAMPLES.values()]
-    return JSONResponse({"id": cases[0].id})
+    return _json({"id": cases[0].id})
 
 
 @router.post("/group")
@@ -117,7 +121,7 @@ def export_all(workspace: Open) -> Response:
 
 @router.get("/cases/{case_id}")
 def show(case: Chosen, display: Display) -> Response:
-    return JSONResponse(case_view.opened(case, display))
+    return _json(case_view.opened(case, display))
 
 
 @router.get("/cases/{case_id}/image")
@@ -135,7 +139,7 @@ def score_map(case: Chosen) -> Response:
 def mouth(workspace: Open, case: Chosen, display: Display) -> Response:
     charted, members = workspace.mouth(case)
     ids = [one.id for one in members]
-    return JSONResponse(periapical.mouth(charted, display.numbering) | {"members": ids})
+    return _json(periapical.mouth(charted, display.numbering) | {"members": ids})
 
 
 @router.post("/cases/{case_id}/preview")
@@ -143,7 +147,7 @@ def preview(
     workspace: Open, case: Chosen, display: Display, edit: Annotated[AnyEdit, Body(embed=True)]
 ) -> Response:
     workspace.note_edit()
-    return JSONResponse(case_view.previewed(case.preview(edit), display))
+    return _json(case_view.previewed(case.preview(edit), display))
 
 
 @router.post("/cases/{case_id}/edit")
@@ -159,7 +163,7 @@ def save_edit(
     with case.lock:
         case.edit(edit, revision, continues)
         workspace.note_edit(case)
-        return JSONResponse(case_view.opened(case, display, places_labels))
+        return _json(case_view.opened(case, display, places_labels))
 
 
 @router.post("/cases/{case_id}/step")
@@ -211,7 +215,7 @@ def ungroup(workspace: Open, case: Chosen, display: Display) -> Response:
 def mark_practice(
     case: Chosen, display: Display, placed: Annotated[dict[str, Position], Body(embed=True)]
 ) -> Response:
-    return JSONResponse(practice.marked(case.open().result, placed, display.analysis))
+    return _json(practice.marked(case.open().result, placed, display.analysis))
 
 
 @router.post("/cases/{case_id}/export/{output}")
@@ -239,7 +243,7 @@ Compared = Annotated[comparing.Comparison, Depends(_comparison)]
 
 @router.get("/cases/{case_id}/since/{before_id}")
 def compare(found: Compared) -> Response:
-    return JSONResponse(comparison.compared(found))
+    return _json(comparison.compared(found))
 
 
 @router.post("/cases/{case_id}/since/{before_id}/{output}")

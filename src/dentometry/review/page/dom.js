@@ -8,12 +8,39 @@ function filled(element, attributes, children) {
     else if (name === "style") Object.assign(element.style, value);
     else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
   }
-  return fill(element, children);
+  element.append(...present(children));
+  return element;
 }
 
-/** Replaces the children. Lists are flattened, and whatever is false or empty is left out. */
+/** Lists are flattened, and whatever is false or empty is left out. */
+const present = (children) => children.flat(Infinity).filter(Boolean);
+
+const madeFrom = new WeakMap();
+
+/**
+ * For `fill`: an element that depends on `facts` alone. While they hold it stays as it is, so that
+ * a drag lays out and paints only what it changes.
+ */
+export const kept = (build, ...facts) => ({ key: build.name + JSON.stringify(facts), make: () => build(...facts) });
+
+/** Replaces the children. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  const old = new Map([...element.children].map((child) => [madeFrom.get(child), child]));
+  const wanted = present(children).map((child) => {
+    if (!child.make) return child;
+    const made = old.get(child.key) ?? child.make();
+    old.delete(child.key);
+    madeFrom.set(made, child.key);
+    return made;
+  });
+  const staying = new Set(wanted);
+  for (const child of [...element.childNodes]) if (!staying.has(child)) child.remove();
+  let next = element.firstChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextSibling;
+    else if (next) next.before(child);
+    else element.append(child);
+  }
   return element;
 }
 

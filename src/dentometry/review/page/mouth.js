@@ -10,6 +10,7 @@ import { figure } from "./shapes.js";
 import { state, update, watch } from "./state.js";
 
 const MOST_CHOICES = 200;
+const PAUSE_MS = 250;
 
 async function fetchMouth() {
   const { id } = state.view;
@@ -57,13 +58,15 @@ export function chooseImages() {
 
 export const leaveGroup = () => change("ungroup");
 
-// A preview keeps its revision, and the mouth waits for the point to be let go.
+// The mouth waits for the point to be let go, and for a pause in a run of nudges.
 let fetched = null;
+let timer;
 watch(["view", "cases"], () => {
   const { view, cases } = state;
   if (view?.kind !== "periapical") return;
   const basis = [view.label_spots, cases];
   if (basis.every((part, index) => part === fetched?.[index])) return;
   fetched = basis;
-  fetchMouth();
+  clearTimeout(timer);
+  timer = setTimeout(() => state.view.kind === "periapical" && fetchMouth(), state.moving ? PAUSE_MS : 0);
 });

@@ -1,7 +1,7 @@
 // Paints the drawing, and the marks of what the user is doing, over the radiograph.
 
 import { camera, onMove, toStage } from "./camera.js";
-import { $, fill, svg } from "./dom.js";
+import { $, fill, kept, svg } from "./dom.js";
 import { dot, ellipse, label, line } from "./shapes.js";
 import { selectedPoint, state, watch } from "./state.js";
 
@@ -11,24 +11,37 @@ const UNIT = 0.76;
 const LEAST_ZOOM_FOR_LABELS = 0.6;
 const overlay = $("#overlay");
 
+const anchors = new WeakMap();
+
+function place(holder) {
+  holder.setAttribute("transform", `translate(${toStage(anchors.get(holder))}) scale(${UNIT})`);
+  return holder;
+}
+
+const pin = (at, build, ...facts) => kept(() => {
+  const holder = svg("g", null, build(...facts));
+  anchors.set(holder, at);
+  return place(holder);
+}, at, build.name, facts);
+
 /** Lines lie in the image's frame. Pins are placed one by one, so that they keep their size. */
 class Layer {
   lines = svg("g", { class: "in-image" });
-  pins = [];
-  root = overlay.appendChild(svg("g"));
+  pins = svg("g");
+
+  constructor() {
+    overlay.append(this.lines, this.pins);
+  }
 
   paint(lines, pins) {
-    this.pins = pins.map(([at, element]) => [at, svg("g", null, element)]);
-    fill(this.root, fill(this.lines, lines), this.pins.map(([, holder]) => holder));
-    this.place();
+    fill(this.lines, lines);
+    fill(this.pins, pins);
   }
 
   place() {
     const { a, b, c, d, e, f } = camera.matrix;
     this.lines.setAttribute("transform", `matrix(${[a, b, c, d, e, f]})`);
-    for (const [at, holder] of this.pins) {
-      holder.setAttribute("transform", `translate(${toStage(at)}) scale(${UNIT})`);
-    }
+    for (const holder of this.pins.children) place(holder);
   }
 }
 
@@ -45,17 +58,19 @@ function paintDrawing() {
   const ofType = (type) => shapes.filter((shape) => shape.type === type);
   const labels = ofType("label");
   drawing.paint(
-    shapes.map((shape) => (shape.type === "line" ? line(shape) : shape.type === "ellipse" && ellipse(shape))),
+    shapes.map((shape) => (shape.type === "line" ? kept(line, shape) : shape.type === "ellipse" && kept(ellipse, shape))),
     [
-      ...ofType("dot").map((shape) => [shape.centre, dot(shape)]),
+      ...ofType("dot").map((shape) => pin(shape.centre, dot, shape)),
       // A label that comes or goes during a drag has no spot until the point is let go.
       ...(labels.length === spots.length ? labels : []).map((shape, index) =>
-        [shape.anchor, label(shape, turnedWithView(spots[index]))]),
+        pin(shape.anchor, label, shape, turnedWithView(spots[index]))),
     ],
   );
 }
 
 const ring = (kind, radius, id) => svg("circle", { class: kind, r: radius, "data-point": id });
+
+const cross = () => svg("path", { class: "was", d: "M-5-5 5 5M-5 5 5-5" });
 
 /** The points that can be taken hold of now. */
 export function handles() {
@@ -69,25 +84,25 @@ function paintMarks() {
   const pins = handles().map((point) => {
     const isNeeded = state.highlighted?.includes(point.point.name);
     const kind = state.practice ? "own" : isNeeded ? "needed" : point.is_edited ? "edited" : "handle";
-    return [point.at, ring(kind, { own: 4.5, edited: 7.5 }[kind] ?? 10, point.label)];
+    return pin(point.at, ring, kind, { own: 4.5, edited: 7.5 }[kind] ?? 10, point.label);
   });
   if (state.practice) {
     const spot = { offset: [0, -18], size: [0, 0] };
-    pins.push(...handles().map(({ at, label: text }) => [at, label({ text, colour: "#fff", size: 15 }, spot)]));
+    pins.push(...handles().map(({ at, label: text }) => pin(at, label, { text, colour: "#fff", size: 15 }, spot)));
   }
   const point = state.practice ? handles().find(({ id }) => id === state.selected) : selectedPoint();
   const at = state.moving ?? point?.at;
   if (point?.model_at && !state.practice && (point.is_edited || state.moving)) {
     if (at) lines.push(svg("path", { class: "trail", d: `M${point.model_at}L${at}` }));
-    pins.push([point.model_at, svg("path", { class: "was", d: "M-5-5 5 5M-5 5 5-5" })]);
+    pins.push(pin(point.model_at, cross));
   }
-  if (at) pins.push([at, ring("selected", 12)]);
+  if (at) pins.push(pin(at, ring, "selected", 12));
   const clicks = state.tool?.clicks ?? [];
   if (clicks.length) {
     const [[x0, y0], [x1, y1]] = [clicks[0], clicks[1] ?? state.tool.pointer ?? clicks[0]];
     const d = state.tool.isBox ? `M${x0} ${y0}H${x1}V${y1}H${x0}z` : `M${x0} ${y0}L${x1} ${y1}`;
     lines.push(svg("path", { class: "drawn", d }));
-    pins.push(...clicks.map((click) => [click, ring("own", 4.5)]));
+    pins.push(...clicks.map((click) => pin(click, ring, "own", 4.5)));
   }
   marks.paint(lines, pins);
 }

@@ -38,6 +38,8 @@ let shown = "";
 /** Drawing anew between a press and its release would lose the click. */
 let isPressed = false;
 let isOwed = false;
+/** A list then shows what the user chose, which the server may have turned down. */
+let hasChosen = false;
 
 function draw() {
   const { view, practice, tab } = state;
@@ -52,6 +54,8 @@ function draw() {
   const typed = focused?.matches("input[data-typing]") ? focused : null;
   const isOpen = $("#summary")?.open;
   if (typed) return void (isOwed = true);
+  if (hasChosen || !isSame) fill(panel);
+  hasChosen = false;
   fill(panel, content(view));
   if (!isSame) panel.scrollTop = 0;
   if (isOpen) $("#summary")?.setAttribute("open", "");
@@ -62,7 +66,10 @@ const catchUp = () => setTimeout(() => isOwed && draw());
 
 // What is half typed is not drawn over.
 panel.oninput = ({ target }) => (target.dataset.typing = "");
-panel.addEventListener("change", ({ target }) => delete target.dataset.typing, true);
+panel.addEventListener("change", ({ target }) => {
+  delete target.dataset.typing;
+  hasChosen = true;
+}, true);
 panel.addEventListener("focusout", catchUp);
 $("aside").addEventListener("pointerdown", ({ target }) => (isPressed = !target.closest("select")));
 for (const ending of ["pointerup", "pointercancel"]) {

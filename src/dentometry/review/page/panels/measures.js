@@ -1,9 +1,9 @@
 // A cephalogram: the summary in words, and each measure beside its norm.
 
-import { h, select } from "../dom.js";
+import { h, kept, select } from "../dom.js";
 import { choose } from "../session.js";
 import { state, update } from "../state.js";
-import { notes, statements, track } from "./parts.js";
+import { heading, notes, summaryOf, track } from "./parts.js";
 
 const CHART_SDS = 4;
 const COLOURS = ["var(--blue)", "var(--yellow)", "var(--magenta)"];
@@ -28,16 +28,22 @@ function row(measure) {
       h("small", null, measure.norm_note)));
 }
 
-export function measuresPanel({ analyses, summary, sections, notes: lines }) {
+function chooser(analyses, chosen) {
   const choices = [["", "Overview"], ...analyses.map((name) => [name, name])];
   const onchange = ({ target }) => choose({ analysis: target.value });
+  return h("label.toolrow", null, "Analysis", select(choices, chosen, { id: "analysis", class: "grow", onchange }));
+}
+
+const head = () => h("div.measure.head", null,
+  h("span"), h("span.number", null, "Value, 95%"),
+  h("span.norm", null, "Norm", h("span.scale", null, ["−2 SD", "+2 SD"].map((text) => h("span", null, text)))));
+
+export function measuresPanel({ analyses, summary, sections, notes: lines }) {
   return [
-    h("details.summary", { id: "summary" }, h("summary", { title: "Show what each rests on" }, statements(summary))),
-    h("label.toolrow", null, "Analysis", select(choices, state.analysis, { id: "analysis", class: "grow", onchange })),
-    h("div.measure.head", null,
-      h("span"), h("span.number", null, "Value, 95%"),
-      h("span.norm", null, "Norm", h("span.scale", null, ["−2 SD", "+2 SD"].map((text) => h("span", null, text))))),
-    sections.map(({ title, rows }) => [sections.length > 1 && h("h3", null, title), rows.map(row)]),
-    notes(lines),
+    kept(summaryOf, summary),
+    kept(chooser, analyses, state.analysis),
+    kept(head),
+    sections.map(({ title, rows }) => [sections.length > 1 && kept(heading, title), rows.map((one) => kept(row, one))]),
+    kept(notes, lines),
   ];
 }

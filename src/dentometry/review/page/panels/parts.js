@@ -2,13 +2,18 @@
 
 import { h } from "../dom.js";
 
-export const section = (title, ...content) => h("section", null, h("h3", null, title), content);
+export const heading = (title) => h("h3", null, title);
+
+export const section = (title, ...content) => h("section", null, heading(title), content);
 
 export const notes = (lines) => h("div.notes", null, lines.map((line) => h("p", null, line)));
 
 export const statements = (lines) => h("dl.statements", null, lines.map((line) =>
   h("div", { class: line.is_open && "open", title: line.detail },
     h("dt", null, line.topic), h("dd", null, line.verdict, h("small", null, line.detail)))));
+
+export const summaryOf = (lines) =>
+  h("details.summary", { id: "summary" }, h("summary", { title: "Show what each rests on" }, statements(lines)));
 
 export const table = (headers, rows, flags = []) => h("table", null,
   h("thead", null, h("tr", null, headers.map((text) => h("th", null, text)))),

@@ -1,13 +1,13 @@
 // A periapical: its teeth with their sites, its findings, and the patient's summary.
 
-import { button, capitalised, counted, h, select } from "../dom.js";
+import { button, capitalised, counted, h, kept, select } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { chooseImages, leaveGroup, showMouth } from "../mouth.js";
 import { selectNextMissing } from "../points.js";
 import { choose, edit, isBusy } from "../session.js";
 import { isLocked, state, update } from "../state.js";
 import { numberChoices, ROOTS, startFinding, startTooth } from "../tools.js";
-import { notes, section, statements, track } from "./parts.js";
+import { notes, section, summaryOf, track } from "./parts.js";
 
 /** Teeth are known by their place in the list, so a selection does not outlast such an edit. */
 const rearrange = (content) => (click) => {
@@ -30,7 +30,7 @@ function site([side, { loss, interval, stage, mm, colour, percent, range, bands,
     h("span.number", null, mm));
 }
 
-function tooth(one, index) {
+function tooth(one, index, numbers, disabled) {
   const changeTo = (op, key) => ({ target }) => edit({ op, tooth: index, [key]: Number(target.value) || null });
   const changeRoots = async (event) => {
     const { id } = state.view;
@@ -39,8 +39,8 @@ function tooth(one, index) {
   };
   const furcation = { involved: "Furcation involved", "not seen": "No furcation lesion seen" }[one.furcation];
   return h("div.tooth", { "data-tooth": one.name },
-    h("fieldset.toolrow", { disabled: isLocked() },
-      select(numberChoices(), one.fdi, { id: `fdi-${index}`, class: "fdi", title: "Tooth number", onchange: changeTo("number", "fdi") }),
+    h("fieldset.toolrow", { disabled },
+      select(numbers, one.fdi, { id: `fdi-${index}`, class: "fdi", title: "Tooth number", onchange: changeTo("number", "fdi") }),
       select(ROOTS, one.roots, { id: `roots-${index}`, title: "Roots", onchange: changeRoots }),
       h("span.grow.caption", { class: one.furcation === "involved" && "involved" }, furcation),
       iconButton("swap", "Swap mesial and distal", rearrange({ op: "swap", tooth: index })),
@@ -53,37 +53,45 @@ const finding = ({ name }, index) => h("div.toolrow", null,
   h("span.grow", null, name),
   iconButton("trash", "Delete the finding", rearrange({ op: "delete-finding", finding: index })));
 
-function patient(view, mouth) {
-  return section(`Patient, from ${counted(mouth.members.length, "image")}`,
-    h("details.summary", { id: "summary" }, h("summary", { title: "Show what each rests on" }, statements(mouth.summary))),
+function patient(images, summary, mayLeave) {
+  return section(`Patient, from ${counted(images, "image")}`,
+    summaryOf(summary),
     h("div.toolrow", null,
       button("Mouth chart", showMouth),
       button("Add images…", chooseImages),
-      view.is_grouped && !view.person.id && button("Take this one out", leaveGroup)));
+      mayLeave && button("Take this one out", leaveGroup)));
 }
 
-export function teethPanel(view) {
+function tools(disabled, hasTeeth, numbering) {
   const numberings = [["fdi", "FDI"], ["universal", "Universal"]];
-  const disabled = isLocked();
+  return h("div.toolrow", null,
+    button("Add tooth", startTooth, { disabled }),
+    button("Other side", () => edit({ op: "side" }), {
+      disabled: disabled || !hasTeeth,
+      title: "The image shows the other side of the mouth: renumber all its teeth",
+    }),
+    h("span.grow"),
+    select(numberings, numbering, { id: "numbering", title: "Numbering", onchange: ({ target }) => choose({ numbering: target.value }) }));
+}
+
+const head = () => h("div.site.head", null,
+  h("span"), h("span.number", null, "Bone loss"), h("span.scale", null, "0 to 100%"),
+  h("span", null, "Stage"), h("span.number", null, "CEJ–bone"));
+
+const findings = (found, disabled) => section("Findings", h("fieldset", { disabled },
+  found.map(finding),
+  h("div.toolrow", null,
+    button("Add resorbed ridge", () => startFinding("ARR", "Add a resorbed ridge")),
+    button("Add widened ligament", () => startFinding("PLS", "Add a widened ligament space")))));
+
+export function teethPanel(view) {
+  const { mouth, numbering } = state;
   return [
-    h("div.toolrow", null,
-      button("Add tooth", startTooth, { disabled }),
-      button("Other side", () => edit({ op: "side" }), {
-        disabled: disabled || !view.teeth.length,
-        title: "The image shows the other side of the mouth: renumber all its teeth",
-      }),
-      h("span.grow"),
-      select(numberings, state.numbering, { id: "numbering", title: "Numbering", onchange: ({ target }) => choose({ numbering: target.value }) })),
-    view.teeth.length && h("div.site.head", null,
-      h("span"), h("span.number", null, "Bone loss"), h("span.scale", null, "0 to 100%"),
-      h("span", null, "Stage"), h("span.number", null, "CEJ–bone")),
-    view.teeth.map(tooth),
-    section("Findings", h("fieldset", { disabled },
-      view.findings.map(finding),
-      h("div.toolrow", null,
-        button("Add resorbed ridge", () => startFinding("ARR", "Add a resorbed ridge")),
-        button("Add widened ligament", () => startFinding("PLS", "Add a widened ligament space"))))),
-    state.mouth && patient(view, state.mouth),
-    notes(view.notes),
+    kept(tools, isLocked(), view.teeth.length > 0, numbering),
+    view.teeth.length && kept(head),
+    view.teeth.map((one, index) => kept(tooth, one, index, numberChoices(), isLocked())),
+    kept(findings, view.findings, isLocked()),
+    mouth && kept(patient, mouth.members.length, mouth.summary, view.is_grouped && !view.person.id),
+    kept(notes, view.notes),
   ];
 }
