@@ -16,13 +16,13 @@ def probe(landmarks: Mapping[str, Landmark], pixel: tuple[float, float]) -> dict
     Row 0 is the tracing itself. Each later pair of rows moves one landmark by one SD, both ways
     along one axis of its region. Points are multiplied by the pixel's width and height.
     """
-    rows = {}
-    for index, (name, landmark) in enumerate(landmarks.items()):
-        points = np.tile(landmark.point, (1 + 4 * len(landmarks), 1))
-        major, minor = landmark.region.deviations
-        points[1 + 4 * index : 5 + 4 * index] += (major, -major, minor, -minor)
-        rows[name] = points * pixel
-    return rows
+    points = np.array([landmark.point for landmark in landmarks.values()]).reshape(-1, 1, 2)
+    rows = points.repeat(1 + 4 * len(landmarks), axis=1)
+    for index, landmark in enumerate(landmarks.values()):
+        deviations = landmark.region.deviations
+        rows[index, 1 + 4 * index : 5 + 4 * index : 2] += deviations
+        rows[index, 2 + 4 * index : 5 + 4 * index : 2] -= deviations
+    return dict(zip(landmarks, rows * pixel, strict=True))
 
 
 def standard_deviation(values: Array) -> float:
