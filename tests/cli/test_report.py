@@ -111,6 +111,18 @@ def test_a_periapicals_pdf_sums_up_its_own_patient_alone():
     assert "Tooth numbers (Universal)" in text_of(OUT / "c.pdf")
 
 
+def test_a_pdf_of_the_whole_mouth_is_not_lost_to_one_of_a_single_film():
+    pixels = dentometry.read(SAMPLES["periapical"]).pixels
+    for name, image in (("a", pixels), ("b", pixels[:, ::-1])):
+        write_dicom(Path(name), np.ascontiguousarray(image), PatientID="1")
+    run("analyze", "a", "b", "--format", "json")
+    for results in (OUT / "a.json", OUT, OUT):
+        run("report", results)
+    assert not list(OUT.glob("*earlier*"))
+    run("report", OUT / "a.json")
+    assert "from 2 radiographs" in text_of(OUT / "a.earlier-1.pdf")
+
+
 def test_the_radiograph_is_found_after_a_move_and_never_mistaken():
     run("analyze", "scan.dcm", "--format", "json")
     Path("moved").mkdir()

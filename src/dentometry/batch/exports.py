@@ -91,7 +91,7 @@ def write_pdf(stored: Stored, stem: Path, mouth: Mouth | None) -> None:
     target = output_path(stem, "pdf")
     check_spares_images(target, stored.image_path)
     content = pdf.render(stored.result, stored.radiograph, stored.identity, mouth)
-    if target.exists() and not pdf.is_replaceable(target, stored.result):
+    if target.exists() and not pdf.is_replaceable(target, stored.result, mouth):
         set_aside(target)
     write_atomically(target, content)
 
