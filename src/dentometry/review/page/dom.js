@@ -25,6 +25,7 @@ export const kept = (build, ...facts) => ({ key: build.name + JSON.stringify(fac
 
 /** Replaces the children. */
 export function fill(element, ...children) {
+  if (children.length === 1 && !element.childElementCount && element.textContent === children[0]) return element;
   const old = new Map([...element.children].map((child) => [madeFrom.get(child), child]));
   const wanted = present(children).map((child) => {
     if (!child.make) return child;

@@ -1,6 +1,6 @@
 // The panel beside the image, and its tabs.
 
-import { $, button, fill, h } from "./dom.js";
+import { $, button, fill, h, kept } from "./dom.js";
 import { detailsPanel } from "./panels/details.js";
 import { measuresPanel } from "./panels/measures.js";
 import { pointsPanel } from "./panels/points.js";
@@ -29,6 +29,9 @@ function notices(view) {
   ];
 }
 
+const tabButton = (key, name, isChosen) =>
+  button(name, () => update({ tab: key }), { role: "tab", id: `tab-${key}`, "aria-selected": `${isChosen}` });
+
 function content(view) {
   if (view.refusal) return refusalPanel(view);
   return state.practice ? practicePanel() : [notices(view), tabsOf(view)[state.tab][1](view)];
@@ -46,7 +49,7 @@ function draw() {
   if (!view || (isOwed = isPressed)) return;
   $("aside").hidden = false;
   fill($("#tabs"), !view.refusal && !practice && Object.entries(tabsOf(view)).map(([key, [name]]) =>
-    button(name, () => update({ tab: key }), { role: "tab", id: `tab-${key}`, "aria-selected": `${key === tab}` })));
+    kept(tabButton, key, name, key === tab)));
   fill($("#cautions"), view.cautions?.join(" "));
 
   const isSame = shown === (shown = `${view.id} ${tab} ${practice ? Boolean(practice.marked) : ""}`);
