@@ -45,7 +45,7 @@ def application(workspace: Workspace) -> FastAPI:
 
 
 def _json(content: object, status: int = 200) -> Response:
-    return Response(to_json(content, inf_nan_mode="null"), status, media_type="application/json")
+    return Response(to_json(content), status, media_type="application/json")
 
 
 def _explain(_request: Request, error: Exception) -> Response:
