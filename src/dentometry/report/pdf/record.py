@@ -1,7 +1,6 @@
 """The report of one radiograph, from the patient's name to the sign-off."""
 
 import hashlib
-import re
 from pathlib import Path
 
 from dentometry.core.radiograph import Radiograph
@@ -31,7 +30,7 @@ def render(
         *pages,
         *blocks.review(result),
     ]
-    subject = f"{_subject(result)} {_films(mouth)}"
+    subject = f"{_subject(result)}/{_films(mouth)}"
     return document.build(title, identity, result.review, story, subject)
 
 
@@ -39,12 +38,12 @@ def is_replaceable(path: Path, result: Result, mouth: Mouth | None = None) -> bo
     """Whether the file is a report of this image that records no approval, or this very one,
     and sums up no more of the patient's radiographs than `mouth` does."""
     subjects, counts = (_image(result), _subject(result)), range(1, _films(mouth) + 1)
-    return document.subject_of(path) in {f"{one} {count}" for one in subjects for count in counts}
+    return document.subject_of(path) in {f"{one}/{count}" for one in subjects for count in counts}
 
 
 def is_of_another_image(path: Path, result: Result) -> bool:
     subject = document.subject_of(path)
-    return subject is not None and re.split("[/ ]", subject)[0] != _image(result)
+    return subject is not None and subject.partition("/")[0] != _image(result)
 
 
 def _films(mouth: Mouth | None) -> int:

@@ -48,6 +48,7 @@ def figures(result: Result, analysis: str | None) -> Json:
 def _row(result: Result, key: str, whose: str, norm: Norm | None) -> Json:
     measure = ceph_wording.measure_of(result, key)
     sds = ceph_wording.deviation(measure.value, norm)
+    ends = [ceph_wording.deviation(end, norm) for end in measure.interval or ()]
     return {
         "key": key,
         "name": ceph_wording.name(key),
@@ -56,14 +57,13 @@ def _row(result: Result, key: str, whose: str, norm: Norm | None) -> Json:
         "norm": ceph_wording.norm_text(norm),
         "norm_note": printable(", ".join(filter(None, [whose, norm.note if norm else None]))),
         "norm_source": printable(norm.source) if norm else "",
-        "sds": _charted(measure.value, norm),
-        "interval_sds": [_charted(end, norm) for end in measure.interval or ()],
+        "sds": _charted(sds),
+        "interval_sds": [_charted(end) for end in ends],
         "severity": 0 if sds is None else ceph_wording.severity(sds),
         "needs": MEASURES[key].needs if key in MEASURES else (),
     }
 
 
-def _charted(value: float | None, norm: Norm | None) -> float | None:
+def _charted(sds: float | None) -> float | None:
     """No finer than the screen shows, or the page would redraw rows that a drag leaves alone."""
-    sds = ceph_wording.deviation(value, norm)
     return sds and round(sds, 2)
