@@ -2,15 +2,14 @@
 
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.radiograph import Kind, Radiograph
-from dentometry.models import cephalogram, periapical, triage
+from dentometry.models import triage
 from dentometry.models.bundle import Bundle, open_bundle
 from dentometry.models.field import find_field
-from dentometry.models.manifest import Method
+from dentometry.models.manifest import kind_for
 from dentometry.models.observation import NotFoundError, Observation
 from dentometry.models.picture import Picture
+from dentometry.models.predictors import PREDICTORS
 
-KINDS: dict[Method, Kind] = {"ceph-heatmaps": "ceph", "periapical-heatmaps": "periapical"}
-PREDICTORS = {"ceph-heatmaps": cephalogram.observe, "periapical-heatmaps": periapical.observe}
 KIND_NAMES = {"ceph": "a cephalogram", "periapical": "a periapical"}
 SHORTEST_SIDE = 96
 LEAST_EVIDENCE = 4.0
@@ -18,11 +17,11 @@ LEAST_EVIDENCE = 4.0
 
 
 def kind_of(bundle: Bundle) -> Kind:
-    if bundle.manifest.method not in KINDS:
+    if bundle.manifest.method not in PREDICTORS:
         raise UsageError(
             f"the model {bundle.manifest.name} only recognises kinds, and finds no landmarks"
         )
-    return KINDS[bundle.manifest.method]
+    return kind_for(bundle.manifest.method)
 
 
 def expected_kind(kind: Kind | None, bundle: Bundle | None) -> Kind | None:

@@ -2,7 +2,7 @@
 
 import typer
 
-from dentometry.cli import analyze, compare, models, report, review
+from dentometry.cli import analyze, compare, models, report, review, train
 
 app = typer.Typer(
     help="Measures cephalograms and periapical radiographs. Not a medical device.",
@@ -16,7 +16,7 @@ for command in (
     review.review,
     report.report,
     compare.compare,
-    models.train,
+    train.train,
     models.calibrate,
     models.evaluate,
 ):

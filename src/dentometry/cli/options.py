@@ -25,6 +25,16 @@ Model = Annotated[
     str | None, Option(metavar="NAME|DIR", help="A bundled model or a bundle's folder.")
 ]
 Norms = Annotated[Path | None, Option(metavar="FILE", help="Your own cephalometric norms.")]
+Data = Annotated[
+    Path,
+    Option(
+        metavar="DIR",
+        envvar="DENTOMETRY_DATA",
+        help="The folder that holds the data sets.",
+        exists=True,
+        file_okay=False,
+    ),
+]
 Numbering = Annotated[Numbers, Option(help="How reports name the teeth.", case_sensitive=False)]
 
 

@@ -39,6 +39,8 @@ class LabelledTooth:
     """From 1, the central incisor, to 8."""
     mesial_known: bool
     furcation: Literal["healthy", "involved", "doubtful"] | None
+    outlined: bool = True
+    """Otherwise the outline only stands in for one, and is not taught."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,9 @@ class Sample:
     unmeasurable: tuple[Box, ...] = ()
     """Cut, unerupted and primary teeth, stumps, pontics and implants: neither hit nor miss."""
     findings: tuple[LabelledFinding, ...] = ()
+    patient: str | None = None
+    notes: tuple[str, ...] = ()
+    """What its reader had to leave out or could not match."""
 
     def digest(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()[:10]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
 
 from dentometry.core.geometry import Size
 from dentometry.core.landmark import Landmark
+from dentometry.core.radiograph import Kind
 from dentometry.models.skull import SkullGeometry
 from dentometry.models.tooth_frame import FilmGeometry
 
@@ -22,6 +23,13 @@ OPTIONAL_NETWORKS: dict[Method, set[str]] = {
     "ceph-heatmaps": {"detail", "wide"},
     "periapical-heatmaps": {"tooth-twin"},
 }
+
+
+Postprocess = Literal["none", "paper", "guarded"]
+
+
+def kind_for(method: Method) -> Kind:
+    return "ceph" if method.startswith("ceph") else "periapical"
 
 
 def fits_method(method: Method, networks: Iterable[str]) -> bool:
@@ -87,6 +95,8 @@ class Manifest(Section):
     graphs: dict[str, Graph]
     skull: SkullGeometry | None = None
     film: FilmGeometry | None = None
+    postprocess: Postprocess = "none"
+    """What is done to a periapical's keypoints unless another is asked for."""
     calibration: Calibration = Calibration()
     training: Training
     accuracy: dict[str, dict[str, Any]] = {}

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dentometry.core.geometry import Affine, Array
 from dentometry.core.landmark import Landmark
 from dentometry.models.manifest import Calibration
@@ -31,6 +34,16 @@ class ScoreMaps:
     shifts: Array
 
 
+@dataclass(frozen=True, eq=False)
+class ToothMasks:
+    """A segmenter's masks, overlapping as it gave them."""
+
+    pixels: NDArray[np.bool_]
+    """(masks, rows, columns)."""
+    scores: Array
+    to_file: Affine
+
+
 @dataclass(frozen=True)
 class Observation:
     """In the file's pixels. Regions have the shape that the networks propose, not yet the size."""
@@ -42,6 +55,7 @@ class Observation:
     evidence: float = 0.0
     """What the landmarks' clearness adds to the log odds that the picture is of their kind."""
     score_maps: tuple[ScoreMaps, ...] = field(default=(), compare=False)
+    masks: ToothMasks | None = field(default=None, compare=False)
 
     def calibrated(self, calibration: Calibration) -> "Observation":
         sized = calibration.size_regions
