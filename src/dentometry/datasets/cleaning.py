@@ -1,0 +1,177 @@
+"""Makes whole teeth of what a layout has, after section 2.1.1 of Banks et al."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from dentometry.core.geometry import Affine, Array, Box, bounding_box, corners, cross, length
+from dentometry.datasets.sample import LabelledTooth, Points
+from dentometry.perio.tooth import APEXES, FURCATION_LEVELS, KEYPOINTS, axis_of, keypoints_of
+
+Furcation = Literal["healthy", "involved", "doubtful"]
+Jaw = Literal["upper", "lower"]
+
+CLASSES = ("Single Root", "Double Root", "Triple Root", "ARR", "PLS")
+ON_FA = 1.0
+"""In pixels: what rounding may leave between FA and a bone level that was put on it."""
+LEAST_LESION = 0.05
+"""Of the box's diagonal, as for a model's furcation."""
+CROWN_WIDTH = 1.3
+"""Over the width between the CEJs."""
+CROWN_HEIGHT = 0.55
+"""Over the length from the CEJs to the apex."""
+
+
+def tooth_from(
+    box: Box | None,
+    roots: int | None,
+    points: Points,
+    *,
+    outline: Array | None = None,
+    axis_deg: float | None = None,
+    position: int | None = None,
+    mesial_known: bool = True,
+    furcation: Furcation | None = None,
+) -> LabelledTooth:
+    """A tooth with the keypoints of its class. Whatever is None is worked out from the rest.
+
+    Raises `ValueError` if the tooth has no extent.
+    """
+    roots = roots or roots_of(points)
+    points = {name: points[name] for name in keypoints_of(roots) if name in points}
+    if box is None:
+        box = _box_around(points) if outline is None else bounding_box(outline)
+    if not (box[0] < box[2] and box[1] < box[3]):
+        raise ValueError("a tooth's box has no width or no height")
+    if axis_deg is None:
+        axis_deg = _axis_deg(box, points, outline)
+    furcation = (furcation or _furcation(box, points)) if roots > 1 else None
+    if furcation == "healthy" and "FA" in points:
+        points |= dict.fromkeys(FURCATION_LEVELS, points["FA"])
+    return LabelledTooth(
+        roots=roots,
+        box=box,
+        outline=_stand_in(box, points, axis_deg) if outline is None else outline,
+        axis_deg=axis_deg,
+        points=points,
+        position=position,
+        mesial_known=mesial_known,
+        furcation=furcation,
+        outlined=outline is not None,
+    )
+
+
+def jaw_of(teeth: Iterable[LabelledTooth]) -> Jaw | None:
+    """Upper where the crowns point down. None if the points do not say, or the teeth disagree."""
+    ways = [_crownward(tooth.box, tooth.points) for tooth in teeth]
+    heights = np.array(
+        [way[1] for way in ways if way is not None and abs(way[1]) > abs(way[0]) / 2]
+    )
+    if abs(heights.sum()) <= 0.5 * np.abs(heights).sum():
+        return None
+    return "upper" if heights.sum() > 0 else "lower"
+
+
+def roots_of(points: Points) -> int:
+    if points.keys().isdisjoint({*APEXES[2], "FA", *FURCATION_LEVELS}):
+        return 1
+    return 3 if "RL-c" in points else 2
+
+
+def visibility(tooth: LabelledTooth) -> list[int]:
+    """The paper's Table 1, in the order of `KEYPOINTS`: 0 absent, 1 hidden on FA, 2 visible."""
+    hidden = FURCATION_LEVELS if tooth.furcation == "healthy" else ()
+    present = tooth.points.keys() & keypoints_of(tooth.roots)
+    return [(1 if name in hidden else 2) if name in present else 0 for name in KEYPOINTS]
+
+
+def turned_corners(box: Box, degrees: float) -> Array:
+    """Of a box that is turned clockwise about its centre."""
+    centre = corners(box).mean(axis=0)
+    return Affine.turn(degrees)(corners(box) - centre) + centre
+
+
+def upright(box: Box, degrees: float) -> tuple[Box, float]:
+    """The upright box around a turned one, and the `axis_deg` of its longer side."""
+    lying = box[2] - box[0] > box[3] - box[1]
+    return bounding_box(turned_corners(box, degrees)), (degrees + 90 * lying + 90) % 180 - 90
+
+
+def _middle(points: Points, level: str) -> Array | None:
+    found = [point for name, point in points.items() if name.startswith(level)]
+    return np.mean(found, axis=0) if found else None
+
+
+def _crownward(box: Box, points: Points) -> Array | None:
+    """From the deepest labelled level to the highest. A crown is shorter than its root."""
+    levels = [_middle(points, level) for level in ("CEJ", "BL", "FA", "RL")]
+    known = [level for level in levels if level is not None]
+    if len(known) > 1:
+        return np.asarray(known[0] - known[-1])
+    apex = levels[-1]
+    return None if apex is None else np.asarray(corners(box).mean(axis=0) - apex)
+
+
+def _axis_deg(box: Box, points: Points, outline: Array | None) -> float:
+    if outline is not None and (axis := _long_axis(outline)) is not None:
+        return axis_of(axis)[0]
+    neck, apex = _middle(points, "CEJ"), _middle(points, "RL")
+    has_both = {"CEJ-m", "CEJ-d"} <= points.keys() and neck is not None
+    if apex is not None and points.keys() & {"RL-m", "RL-d"} in (set(), {"RL-m", "RL-d"}):
+        return axis_of((neck if has_both else corners(box).mean(axis=0)) - apex)[0]
+    if has_both:
+        x, y = points["CEJ-m"] - points["CEJ-d"]
+        return axis_of(np.array([y, -x]))[0] if x or y else 0.0
+    return 0.0
+
+
+def _long_axis(outline: Array) -> Array | None:
+    """By the second moments of the polygon's area. A stubby shape has none to trust."""
+    import cv2
+
+    moments = cv2.moments(outline.astype(np.float32))
+    spread = [[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]
+    (short, long), axes = np.linalg.eigh(spread)
+    return np.asarray(axes[:, 1]) if long > 1.5 * short else None
+
+
+def _furcation(box: Box, points: Points) -> Furcation | None:
+    levels = [points[name] for name in FURCATION_LEVELS if name in points]
+    if "FA" not in points or not levels:
+        return None
+    depth = length(np.array(levels) - points["FA"]).max()
+    if depth <= ON_FA:
+        return "healthy"
+    diagonal = length(np.subtract(box[2:], box[:2]))
+    return "involved" if depth > LEAST_LESION * diagonal else "doubtful"
+
+
+def _box_around(points: Points) -> Box:
+    """No keypoint marks the crown, so one of the usual height is added."""
+    necks = [points[name] for name in ("CEJ-m", "CEJ-d") if name in points]
+    apex = _middle(points, "RL")
+    if len(necks) < 2 or apex is None:
+        raise ValueError("a tooth with no box or outline needs both CEJs and an apex")
+    neck = np.mean(necks, axis=0)
+    cusps = neck + CROWN_WIDTH * (necks - neck) + CROWN_HEIGHT * (neck - apex)
+    return bounding_box(np.vstack([*points.values(), cusps]))
+
+
+def _stand_in(box: Box, points: Points, axis_deg: float) -> Array:
+    """A rectangle along the axis, about as long and as wide as the tooth within the box."""
+    turn = Affine.turn(axis_deg)
+    along, across = turn((0, 1)), turn((1, 0))
+    half = np.subtract(box[2:], box[:2]) / 2
+    centre = box[:2] + half
+    reach = (half / np.abs(along).clip(1e-9)).min()
+    width = max((half / np.abs(across).clip(1e-9)).min() - 0.5 * reach * np.abs(along).min(), 1.0)
+    if {"CEJ-m", "CEJ-d"} <= points.keys():
+        neck = abs(cross(along, points["CEJ-m"] - points["CEJ-d"]))
+        width = max(CROWN_WIDTH * neck / 2, 0.5 * width)
+    own = turn.inverse()(np.reshape([*points.values()], (-1, 2)) - centre)
+    frame = bounding_box(np.vstack([[-width, -reach], [width, reach], own]))
+    # In short steps, since a window keeps only the vertices that it sees.
+    ring = corners(frame)
+    edges = np.linspace(ring, np.roll(ring, -1, axis=0), 8, endpoint=False, axis=1)
+    return turn(edges.reshape(-1, 2)) + centre
