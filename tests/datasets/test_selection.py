@@ -33,5 +33,5 @@ def test_a_wrong_split_lists_the_right_ones(data):
 
 
 def test_a_folder_without_the_set_says_what_is_missing(tmp_path):
-    with pytest.raises(UsageError, match=r"annotations\.json is missing"):
+    with pytest.raises(UsageError, match="no labels in a known layout"):
         select(tmp_path, ["periapical/test"])

@@ -21,6 +21,10 @@ NAMES = {
 }  # fmt: skip
 
 
+def holds(folder: Path) -> bool:
+    return (folder / MARKER).exists()
+
+
 def load(folder: Path) -> list[Sample]:
     """Splits: `train`, which is `fit` and `tune` together, `valid` and `test`.
 

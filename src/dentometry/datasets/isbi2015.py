@@ -27,6 +27,10 @@ REPEATS_OF_TRAINING = frozenset(
 SPARE_IMAGES = 40
 
 
+def holds(folder: Path) -> bool:
+    return (folder / MARKER).exists()
+
+
 def load(folder: Path) -> list[Sample]:
     """Splits: `train` (`fit` and `tune`), `test` (`test1` and `test2`) and `test1-unseen`.
 

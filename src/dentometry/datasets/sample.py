@@ -41,6 +41,8 @@ class LabelledTooth:
     furcation: Literal["healthy", "involved", "doubtful"] | None
     outlined: bool = True
     """Otherwise the outline only stands in for one, and is not taught."""
+    left_alone: frozenset[str] = frozenset()
+    """As in `Sample`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,8 @@ class LabelledFinding:
     """The lowest point of a resorbed ridge."""
     line: Array | None
     """The course of a widened ligament space."""
+    left_alone: bool = False
+    """As in `Sample`, of its point."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +77,12 @@ class Sample:
     patient: str | None = None
     notes: tuple[str, ...] = ()
     """What its reader had to leave out or could not match."""
+    aspect: float = 1.0
+    """A pixel's height over its width. `spacing_mm` is the width."""
+    left_alone: frozenset[str] = frozenset()
+    """Landmarks that are a model's own, approved but not moved: to train on, not calibrate on."""
+    credit: str | None = None
+    """Whom a model that learns from it must credit. By default, its layout's `CREDIT`."""
 
     def digest(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()[:10]
