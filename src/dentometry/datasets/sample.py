@@ -43,6 +43,10 @@ class LabelledTooth:
     """Otherwise the outline only stands in for one, and is not taught."""
     left_alone: frozenset[str] = frozenset()
     """As in `Sample`."""
+    roots_known: bool = True
+    """Otherwise `roots` is a guess, from the apexes that were labelled and the tooth's shape."""
+    apex_cut: bool = False
+    """Whether a missing apex is known to be out of the picture, and not just unlabelled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +87,8 @@ class Sample:
     """Landmarks that are a model's own, approved but not moved: to train on, not calibrate on."""
     credit: str | None = None
     """Whom a model that learns from it must credit. By default, its layout's `CREDIT`."""
+    findings_known: bool = True
+    """Otherwise nobody looked for ARR or PLS, so their absence teaches nothing."""
 
     def digest(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()[:10]
