@@ -7,12 +7,14 @@ from pathlib import Path
 from dentometry.analysis import spacing as spacings
 from dentometry.analysis.measuring import measured
 from dentometry.analysis.observing import expected_kind, kind_of, observe
+from dentometry.analysis.postprocessing import check_mode, snapped, with_honest_regions
 from dentometry.ceph.analyses import Norm, analyses_for
 from dentometry.core.errors import UsageError
 from dentometry.core.radiograph import Kind, Radiograph, Sex, Spacing
 from dentometry.io.reader import read
 from dentometry.io.result import NO_MODEL, ImageInfo, ModelInfo, Patient, Result, Review, Source
 from dentometry.models.bundle import open_bundle
+from dentometry.perio.postprocess import Postprocess
 
 OLDEST = 130
 
@@ -26,21 +28,25 @@ def analyze(
     age: float | None = None,
     sex: Sex | None = None,
     norms: str | Path | None = None,
+    postprocess: Postprocess | None = None,
 ) -> Result:
     """Analyse a lateral cephalogram or a periapical radiograph.
 
     `spacing` is a pixel's width in millimetres; it, `age` and `sex` override the file's. With a
     `kind`, any other is refused. `model` is a bundled model's name or a bundle's folder, and
-    `norms` a file of cephalometric norms. Raises `RefusedError` where a file gets no result.
+    `norms` a file of cephalometric norms. `postprocess` is what is done to a periapical's
+    keypoints; by default the model chooses. Raises `RefusedError` where a file gets no result.
     """
-    check_options(spacing, kind, model, age, sex, norms)
+    check_options(spacing, kind, model, age, sex, norms, postprocess)
     chosen = None if model is None else open_bundle(model)
     radiograph = source if isinstance(source, Radiograph) else read(source)
     radiograph = _with_given(spacing, radiograph)
-    bundle, observation = observe(radiograph, kind, chosen)
+    bundle, seen = observe(radiograph, kind, chosen)
 
     calibration = bundle.manifest.calibration
-    observation = observation.calibrated(calibration)
+    mode = "none" if kind_of(bundle) == "ceph" else postprocess or bundle.manifest.postprocess
+    moved = snapped(seen, mode, radiograph)
+    observation = with_honest_regions(moved.calibrated(calibration), seen.teeth)
     used, objections = spacings.choose(radiograph.spacings, observation)
     patient = Patient(age=radiograph.age if age is None else age, sex=sex or radiograph.sex)
     found = Result(
@@ -49,6 +55,7 @@ def analyze(
         model=ModelInfo(
             name=bundle.manifest.name,
             version=bundle.manifest.version,
+            postprocess=mode,
             interval_scales=calibration.interval_scales,
             bone_level_sd_mm=calibration.bone_level_sd_mm,
         ),
@@ -116,6 +123,7 @@ def check_options(
     age: float | None,
     sex: Sex | None,
     norms: str | Path | None,
+    postprocess: Postprocess | None = None,
 ) -> Kind | None:
     """Raises `UsageError` for a wrong option, and returns the kind that the options ask for."""
     if norms is not None:
@@ -126,4 +134,6 @@ def check_options(
         raise UsageError(f"the age is in years, from 0 to {OLDEST}, not {age}")
     if sex not in (None, "female", "male"):
         raise UsageError(f"the sex is female or male, not '{sex}'")
-    return expected_kind(kind, None if model is None else open_bundle(model))
+    expected = expected_kind(kind, None if model is None else open_bundle(model))
+    check_mode(postprocess, expected)
+    return expected

@@ -16,6 +16,7 @@ from dentometry.cli.options import (
     Numbering,
     Numbers,
     Out,
+    Postprocess,
     Spacing,
     formats_in,
 )
@@ -63,6 +64,7 @@ def analyze(
     ] = None,
     norms: Norms = None,
     numbering: Numbering = Numbers.FDI,
+    postprocess: Postprocess = None,
 ) -> None:
     """Measure lateral cephalograms and periapicals, and write results and overlays."""
     from dentometry.analysis import pipeline
@@ -77,6 +79,7 @@ def analyze(
         "age": age,
         "sex": sex and SEXES.get(sex.lower(), sex.lower()),
         "norms": norms,
+        "postprocess": postprocess and postprocess.value,
     }
     with plain_errors():
         wanted = formats_in(formats, FORMATS)

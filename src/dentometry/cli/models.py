@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dentometry.cli.messages import plain_errors, say
-from dentometry.cli.options import Data
+from dentometry.cli.options import Data, Postprocess
 from dentometry.core.errors import UsageError
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A bundled model or a bundle's folder.")]
@@ -43,6 +43,7 @@ def evaluate(
     out: Annotated[Path, Option(metavar="DIR", help="Where figures and plots go.")] = Path(
         "dentometry-evaluation"
     ),
+    postprocess: Postprocess = None,
 ) -> None:
     """Score a model on labelled images, from their files, and plot the figures."""
     with plain_errors(extra="evaluate"):
@@ -53,8 +54,10 @@ def evaluate(
         splits = splits or list(bundle.manifest.accuracy)[:1]
         if not splits:
             raise UsageError("name the images to score with --split, such as aariz/valid")
-        card = run.evaluate(bundle, data, splits)
+        card = run.evaluate(bundle, data, splits, postprocess.value if postprocess else None)
         title = f"{bundle.manifest.name} on {' and '.join(splits)}"
+        if postprocess:
+            title += f", post-processing {postprocess.value}"
         output.print_scorecard(card, title)
         saved = output.save(card, title, out)
         say(f"Figures and plots are in {' and '.join(map(str, saved))}")

@@ -17,12 +17,25 @@ class Numbers(StrEnum):
     UNIVERSAL = "universal"
 
 
+class Mode(StrEnum):
+    NONE = "none"
+    PAPER = "paper"
+    GUARDED = "guarded"
+
+
 Out = Annotated[Path, Option(metavar="DIR", help="Where the results go.", file_okay=False)]
 Spacing = Annotated[
     float | None, Option(metavar="MM", help="Millimetres per pixel; overrides the file.")
 ]
 Model = Annotated[
     str | None, Option(metavar="NAME|DIR", help="A bundled model or a bundle's folder.")
+]
+Postprocess = Annotated[
+    Mode | None,
+    Option(
+        help="Move a periapical's keypoints onto the tooth's edge; by default as the model says.",
+        case_sensitive=False,
+    ),
 ]
 Norms = Annotated[Path | None, Option(metavar="FILE", help="Your own cephalometric norms.")]
 Data = Annotated[

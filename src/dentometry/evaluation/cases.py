@@ -1,15 +1,19 @@
 """Labelled radiographs with what a model saw in them, straight from their files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from dentometry.analysis.observing import kind_of, observe
+from dentometry.analysis.postprocessing import snapped, with_honest_regions
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.datasets.sample import Sample
 from dentometry.io.reader import read
 from dentometry.models.bundle import Bundle
 from dentometry.models.manifest import Calibration
 from dentometry.models.observation import Observation
+from dentometry.perio.postprocess import Postprocess
+from dentometry.perio.tooth import Tooth
 
 
 @dataclass(frozen=True)
@@ -18,10 +22,13 @@ class Case:
     seen: Observation
     """Empty where the image was refused, so that all its labels count as missed."""
     calibration: Calibration
+    unmoved: tuple[Tooth, ...] = ()
+    """The teeth before post-processing."""
 
-    @property
+    @cached_property
     def calibrated(self) -> Observation:
-        return self.seen.calibrated(self.calibration)
+        sized = self.seen.calibrated(self.calibration)
+        return with_honest_regions(sized, self.unmoved) if self.unmoved else sized
 
     @property
     def refused(self) -> bool:
@@ -33,7 +40,15 @@ class Case:
 
 
 def observe_all(bundle: Bundle, samples: Iterable[Sample]) -> list[Case]:
-    cases = []
+    """With the points where the model put them, which is what a calibration is fitted on."""
+    return observe_in_modes(bundle, samples, ["none"])["none"]
+
+
+def observe_in_modes(
+    bundle: Bundle, samples: Iterable[Sample], modes: Sequence[Postprocess]
+) -> dict[Postprocess, list[Case]]:
+    """The networks run once on each image, however many modes of post-processing follow."""
+    cases: dict[Postprocess, list[Case]] = {mode: [] for mode in modes}
     for sample in samples:
         if sample.kind != kind_of(bundle):
             raise UsageError(
@@ -44,7 +59,9 @@ def observe_all(bundle: Bundle, samples: Iterable[Sample]) -> list[Case]:
             _, seen = observe(radiograph, bundle=bundle)
         except RefusedError:
             seen = Observation()
-        cases.append(Case(sample, seen, bundle.manifest.calibration))
+        for mode, own in cases.items():
+            moved = replace(snapped(seen, mode, radiograph), masks=None, score_maps=())
+            own.append(Case(sample, moved, bundle.manifest.calibration, seen.teeth))
     return cases
 
 

@@ -6,22 +6,29 @@ from dataclasses import replace
 from pathlib import Path
 
 from dentometry.analysis.observing import kind_of
+from dentometry.analysis.postprocessing import check_mode
 from dentometry.core.errors import UsageError
 from dentometry.datasets.sample import Sample
 from dentometry.datasets.selection import select
 from dentometry.evaluation import calibration, ceph_metrics, perio_metrics
-from dentometry.evaluation.cases import observe_all
+from dentometry.evaluation.cases import observe_all, observe_in_modes
 from dentometry.evaluation.scorecard import Cell, Scorecard
 from dentometry.models.bundle import BUNDLED, Bundle, write_manifest
+from dentometry.perio.postprocess import Postprocess
 
 SCORERS = {"ceph": ceph_metrics.score, "periapical": perio_metrics.score}
 LABELS_TO_CLINICIAN_SD_MM = 0.5
 FEWEST_TO_CROSS_VALIDATE = 20
 
 
-def evaluate(bundle: Bundle, data: Path, splits: Sequence[str]) -> Scorecard:
+def evaluate(
+    bundle: Bundle, data: Path, splits: Sequence[str], postprocess: Postprocess | None = None
+) -> Scorecard:
+    check_mode(postprocess, kind_of(bundle))
+    mode = postprocess or bundle.manifest.postprocess
     samples = select(data, splits)
-    cases = observe_all(bundle, samples)
+    by_mode = observe_in_modes(bundle, samples, ["none", mode])
+    cases = by_mode[mode]
     card = SCORERS[kind_of(bundle)](cases, bundle.manifest.landmarks)
     headline: dict[str, Cell] = {
         "images": len(cases),
@@ -32,7 +39,9 @@ def evaluate(bundle: Bundle, data: Path, splits: Sequence[str]) -> Scorecard:
         **calibration.coverage(cases, "as calibrated"),
     }
     if sum(not case.found_nothing for case in cases) >= FEWEST_TO_CROSS_VALIDATE:
-        headline |= calibration.coverage(calibration.cross_validated(cases), "cross-validated")
+        fitted = {c.sample: c.calibration for c in calibration.cross_validated(by_mode["none"])}
+        refitted = [replace(case, calibration=fitted[case.sample]) for case in cases]
+        headline |= calibration.coverage(refitted, "cross-validated")
     return replace(card, headline=headline)
 
 

@@ -25,6 +25,7 @@ from dentometry.io.files import write_atomically
 from dentometry.io.validation import first_mistake
 from dentometry.perio.bone_loss import MeasuredTooth
 from dentometry.perio.numbering import FDI_NUMBERS, Numbering
+from dentometry.perio.postprocess import Postprocess
 from dentometry.perio.tooth import APEXES, Finding
 
 FIELDS_OF_OTHER_KIND = {
@@ -65,6 +66,7 @@ class Source(Record):
 class ModelInfo(Record):
     name: str
     version: str
+    postprocess: Postprocess = "none"
     # With these, a moved point can be measured again without the model at hand.
     interval_scales: dict[str, float] = {}
     bone_level_sd_mm: float = 0.0

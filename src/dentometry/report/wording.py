@@ -17,6 +17,11 @@ REVIEW_STATES = {
     "corrected": "Corrected, but not yet approved.",
     "approved": "Approved by a clinician.",
 }
+POSTPROCESSED = {
+    "none": "",
+    "paper": ", with unguarded post-processing",
+    "guarded": ", with guarded post-processing",
+}
 SPACING_SOURCES: dict[SpacingSource, str] = {
     "option": "given by the user",
     "ruler": "from two points on a ruler in the image",
@@ -104,7 +109,8 @@ def spacing(image: ImageInfo) -> str:
 def model(result: Result) -> str:
     if result.is_traced_by_hand:
         return "Traced by hand, with no model."
-    return printable(f"Model {result.model.name}, version {result.model.version}.")
+    used = result.model
+    return printable(f"Model {used.name}, version {used.version}{POSTPROCESSED[used.postprocess]}.")
 
 
 def provenance(result: Result) -> str:

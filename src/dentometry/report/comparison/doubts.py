@@ -27,6 +27,8 @@ def doubts(comparison: Comparison, first: Identity, second: Identity) -> Iterato
             "The points come from different models or tracers, which place some of them "
             "differently. That can look like a change."
         )
+    elif before.model.postprocess != after.model.postprocess:
+        yield "The points were post-processed differently. That can look like a change."
     one, other = before.image.spacing_source, after.image.spacing_source
     if one and other and (one in AT_DETECTOR) != (other in AT_DETECTOR):
         yield (

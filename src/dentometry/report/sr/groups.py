@@ -51,11 +51,12 @@ class Groups:
         image, model = self._result.image, self._result.model
         x, y = image.spacing_mm or (None, None)
         name, version = (strings.line(text) or "?" for text in (model.name, model.version))
+        parameters = None if model.postprocess == "none" else [f"postprocess={model.postprocess}"]
         group = self._plain(
             "Image",
             algorithm_id=None
             if self._result.is_traced_by_hand
-            else sr.AlgorithmIdentification(name, version),
+            else sr.AlgorithmIdentification(name, version, parameters),
             measurements=[
                 *_number(codes.DCM.HorizontalPixelSpacing, x, terms.UNITS["mm"]),
                 *_number(codes.DCM.VerticalPixelSpacing, y, terms.UNITS["mm"]),
