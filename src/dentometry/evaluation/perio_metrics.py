@@ -32,6 +32,7 @@ from dentometry.perio.staging import PBL_CLASSES
 from dentometry.perio.tooth import SIDES, Side
 
 THRESHOLDS = (0.5, 0.25, 0.05)
+CURVE_LIMITS: list[float] = np.linspace(0, 0.5, 101).round(3).tolist()
 MAIN_FAMILIES = ("CEJ", "BL", "RL", "FA")
 DEEP, MODERATE = 30.0, 33.0
 
@@ -40,12 +41,8 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
     pairs = [pair for case in cases for pair in tooth_pairs(case)]
     found = [(pair.label, pair.truth, pair.named) for pair in pairs if pair.named]
     false_alarms = sum(tooth_matches(case).false_alarms for case in cases)
-    named, placed = (
-        [error for case in cases for error in keypoint_errors(case, placed=placed)]
-        for placed in (False, True)
-    )
+    named, placed = _errors(cases, placed=False), _errors(cases, placed=True)
     main = [name for name in names if family(name) in MAIN_FAMILIES]
-    upper = [(given.fdi or 0) < 30 for _, _, given in found]
     headline: dict[str, Cell] = {
         "teeth": len(pairs),
         "tooth recall": ratio(len(found), len(pairs)),
@@ -59,14 +56,19 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
             if label.mesial_known
         ),
         "right jaw, %": percent(
-            is_upper == (truth.crown == "down")
-            for is_upper, (_, truth, _) in zip(upper, found, strict=True)
+            (given.fdi < 30) == (truth.crown == "down") for _, truth, given in found if given.fdi
         ),
         "right position in the arch, %": percent(
-            label.position == (given.fdi or 0) % 10 for label, _, given in found if label.position
+            label.position == given.fdi % 10
+            for label, _, given in found
+            if label.position and given.fdi
         ),
         "PRCK 0.05 by position, over CEJ, BL, RL and FA": _prck(placed, main, 0.05),
-        **{f"PRCK {limit} by name, over all": _prck(named, names, limit) for limit in THRESHOLDS},
+        **{
+            f"PRCK {limit} by {how}, over all": _prck(errors, names, limit)
+            for how, errors in (("position", placed), ("name", named))
+            for limit in THRESHOLDS
+        },
         **_percentage_figures(_sites(pairs, SIDES)),
     }
     tables = [
@@ -77,6 +79,16 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
         _class_table(pairs),
     ]
     return Scorecard(headline, tables, _plots(placed, _sites(pairs, SIDES)))
+
+
+def prck_curve(cases: Sequence[Case], names: Sequence[str], *, placed: bool) -> list[float | None]:
+    """The mean over keypoints at each of `CURVE_LIMITS`."""
+    errors = _errors(cases, placed=placed)
+    return [_prck(errors, names, limit) for limit in CURVE_LIMITS]
+
+
+def _errors(cases: Sequence[Case], *, placed: bool) -> list[KeypointError]:
+    return [error for case in cases for error in keypoint_errors(case, placed=placed)]
 
 
 def _prck(errors: Sequence[KeypointError], names: Sequence[str], limit: float) -> float | None:
@@ -179,9 +191,10 @@ def _class_table(pairs: Sequence[ToothPair]) -> Table:
 
 
 def _plots(errors: Sequence[KeypointError], sites: Sequence[tuple[Site, Site]]) -> list[Plot]:
-    limits = np.linspace(0, 0.5, 101).tolist()
     curves = {
-        name: share_within([error.share for error in errors if family(error.name) == name], limits)
+        name: share_within(
+            [error.share for error in errors if family(error.name) == name], CURVE_LIMITS
+        )
         for name in dict.fromkeys(family(error.name) for error in errors)
     }
     both = _percentages(sites)
