@@ -1,4 +1,4 @@
-"""Reads and checks a file of norms. docs/cephalometry.md describes the format."""
+"""Reads and checks a file of norms, as docs/cephalometry.md and docs/datasets.md describe it."""
 
 import tomllib
 from collections.abc import Collection
@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from dentometry.ceph.formulas import MEASURES
+from dentometry.ceph.norm_table import read_norm_table
 from dentometry.core.errors import UsageError
 from dentometry.core.radiograph import Sex
+from dentometry.core.tables import decoded
 
 BUILT_IN = Path(__file__).with_name("norms.toml")
 _GROWTH = ("at_age", "until_age", "per_year")
@@ -53,16 +55,42 @@ Analyses = dict[str, dict[str, tuple[Entry, ...]]]
 
 @cache
 def built_in_norms() -> Analyses:
-    return read_norms(BUILT_IN)
+    return _from_toml(BUILT_IN.read_text(encoding="utf-8"), BUILT_IN)
 
 
 def read_norms(path: Path) -> Analyses:
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if path.suffix.lower() in (".csv", ".tsv"):
+            return _from_table(path)
+        content = path.read_bytes()
     except OSError as error:
         raise UsageError(f"{path}: cannot read the norms: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path}: the norms are not UTF-8 text; save them as that") from error
+    text = decoded(content) or ""
+    if (content and not text) or "\0" in text:
+        raise UsageError(f"{path}: the norms are not UTF-8 text; save them as TOML or as CSV")
+    return _from_toml(text, path)
+
+
+def _from_table(path: Path) -> Analyses:
+    analyses: Analyses = {}
+    for name, measures in read_norm_table(path).items():
+        for key, rows in measures.items():
+            _check_known(key, MEASURES, "measure", rows[0][0])
+            entries = tuple(_entry(fields, place) for place, fields in rows if fields)
+            if len({(e.sex, e.from_age, e.below_age) for e in entries}) < len(entries):
+                raise UsageError(
+                    f"{rows[-1][0]}: {name} has two norms of {key} for the same patients; tell "
+                    "them apart in a column analysis, sex, from_age or below_age"
+                )
+            analyses.setdefault(name, {})[key] = entries
+    if not analyses:
+        raise UsageError(f"{path}: no row names a measure")
+    return analyses
+
+
+def _from_toml(text: str, path: Path) -> Analyses:
+    try:
+        tables = tomllib.loads("\n".join(text.splitlines()))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: the norms are not valid TOML: {error}") from error
     if not tables:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dentometry.core.tables import read_table
 from dentometry.datasets.sample import Points, Sample, mean_of_readers
-from dentometry.datasets.tables import read_table
 
 MARKER = "cephalogram_machine_mappings.csv"
 CREDIT = (

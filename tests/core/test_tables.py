@@ -1,7 +1,7 @@
 import pytest
 
 from dentometry import UsageError
-from dentometry.datasets.tables import read_table
+from dentometry.core.tables import read_table
 
 
 def sizes(tmp_path, text):

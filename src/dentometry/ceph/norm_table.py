@@ -1,0 +1,65 @@
+"""Norms from a spreadsheet, one a row, in the form that a TOML file's take."""
+
+from pathlib import Path
+from typing import Any
+
+from dentometry.ceph.formulas import MEASURES
+from dentometry.core.errors import UsageError
+from dentometry.core.tables import Row, key, read_table
+
+SYNONYMS = {
+    "measurement": "measure", "norm": "mean", "average": "mean", "std": "sd", "stdev": "sd",
+    "s_d": "sd", "standard_deviation": "sd", "gender": "sex", "notes": "note",
+    "reference": "source", "units": "unit", "age_from": "from_age", "age_below": "below_age",
+}  # fmt: skip
+SEXES = {
+    "f": "female", "female": "female", "women": "female", "girls": "female",
+    "m": "male", "male": "male", "men": "male", "boys": "male",
+    "both": None, "all": None, "any": None,
+}  # fmt: skip
+UNITS = {"deg": ("°", "º", "degrees", "deg"), "mm": ("mm",), "%": ("%",), "ratio": ("ratio",)}
+IN_OWN_UNIT = ("mean", "sd", "per_year")
+AGES = ("from_age", "below_age", "at_age", "until_age")
+_MEASURES = {key(name): name for name in MEASURES}
+
+Placed = tuple[str, dict[str, Any]]
+"""Where a norm is written, and its fields. It has none if the measure is only listed."""
+
+
+def read_norm_table(path: Path) -> dict[str, dict[str, list[Placed]]]:
+    analyses: dict[str, dict[str, list[Placed]]] = {}
+    sources: dict[str, str] = {}
+    analysis = path.stem
+    for row in read_table(path, "measure", "mean", synonyms=SYNONYMS):
+        # A spreadsheet names these once, in a merged cell or a row of their own.
+        analysis = row["analysis"] or analysis
+        if row["source"]:
+            sources.setdefault(analysis, row["source"])
+        if row["measure"] or row.has("mean"):
+            name = _MEASURES.get(key(row["measure"]), row["measure"])
+            fields = _fields(row, name, sources.get(analysis, "")) if name in MEASURES else {}
+            analyses.setdefault(analysis, {}).setdefault(name, []).append((row.place, fields))
+    return analyses
+
+
+def _fields(row: Row, measure: str, source: str) -> dict[str, Any]:
+    for column, title in row.titles.items():
+        # Passed over, such a column would give everybody the norm of one age.
+        if column not in AGES and {"age", "ages"} & set(column.split("_")) and row.has(column):
+            raise UsageError(f"{row.place}: '{title}' is not read; use {', '.join(AGES)}")
+    units = UNITS[MEASURES[measure].unit]
+    if row.has("unit") and row["unit"].lower() not in units:
+        raise UsageError(f"{row.place}: {measure} is in {units[-1]}, not '{row['unit']}'")
+    if "±" in row["mean"] and not row.has("sd"):
+        mean, _, sd = row["mean"].partition("±")
+        cells = row.cells | {"mean": mean.strip(), "sd": sd.strip()}
+        row = Row(row.place, cells, row.titles, row.decimal_mark)
+    fields: dict[str, Any] = {
+        name: row.number(name, *units) for name in IN_OWN_UNIT if row.has(name)
+    }
+    fields |= {name: row.number(name) for name in AGES if row.has(name)}
+    if not fields:
+        return {}
+    sex = SEXES.get(row["sex"].lower(), row["sex"]) if row.has("sex") else None
+    texts = {"source": row["source"] or source, "note": row.has("note") and row["note"], "sex": sex}
+    return fields | {name: text for name, text in texts.items() if text}
