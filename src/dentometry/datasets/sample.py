@@ -20,11 +20,11 @@ def stack(points: Points, names: Sequence[str]) -> Array:
 
 
 def mean_of_readers(readers: dict[str, Points]) -> Points:
-    first, *others = readers.values()
+    """Of those who placed each point."""
+    names = dict.fromkeys(name for points in readers.values() for name in points)
     return {
-        name: np.mean([reader[name] for reader in readers.values()], axis=0)
-        for name in first
-        if all(name in other for other in others)
+        name: np.mean([points[name] for points in readers.values() if name in points], axis=0)
+        for name in names
     }
 
 

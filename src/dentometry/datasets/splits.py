@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from dentometry.core.errors import UsageError
 from dentometry.datasets.sample import Sample
@@ -11,19 +12,32 @@ ALL = "all"
 FOLDS = tuple(f"fold{number}" for number in range(5))
 TRAINING = ("train", "training")
 VALIDATION = ("val", "valid", "validation")
+TESTING = ("test", "testing", "external")
+
+
+def splits_in_path(path: Path) -> set[str]:
+    """Folders on the way to a file that are named as splits."""
+    known = {"fit", "tune", *TRAINING, *VALIDATION, *TESTING, *FOLDS}
+    return known & {part.lower() for part in path.parent.parts}
 
 
 def completed(samples: Sequence[Sample]) -> list[Sample]:
     """With `all`, and with `fit` and `tune` wherever there would be nothing to calibrate on."""
-    named = {split for sample in samples for split in sample.splits}
     added: dict[Sample, set[str]] = {}
+    for kind in {sample.kind for sample in samples}:
+        added |= _added([sample for sample in samples if sample.kind == kind])
+    return [replace(s, splits=s.splits | {ALL} | added.get(s, set())) for s in samples]
+
+
+def _added(samples: Sequence[Sample]) -> dict[Sample, set[str]]:
+    named = {split for sample in samples for split in sample.splits}
     if named.isdisjoint({"fit", *TRAINING, *FOLDS}):
         loose = _folds([sample for sample in samples if not sample.splits])
-        added = {s: {FOLDS[fold], "fit" if fold else "tune"} for s, fold in loose.items()}
-    elif named.isdisjoint({"fit", "tune", *VALIDATION, *FOLDS}):
+        return {s: {FOLDS[fold], "fit" if fold else "tune"} for s, fold in loose.items()}
+    if named.isdisjoint({"fit", "tune", *VALIDATION, *FOLDS}):
         training = _folds([s for s in samples if not s.splits.isdisjoint(TRAINING)])
-        added = {s: {"fit" if fold else "tune"} for s, fold in training.items()}
-    return [replace(s, splits=s.splits | {ALL} | added.get(s, set())) for s in samples]
+        return {s: {"fit" if fold else "tune"} for s, fold in training.items()}
+    return {}
 
 
 def default_splits(samples: Sequence[Sample]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -35,7 +49,8 @@ def default_splits(samples: Sequence[Sample]) -> tuple[tuple[str, ...], tuple[st
         (TRAINING, (*VALIDATION, "tune")),
         (folds[1:], folds[:1]),
     ):
-        if not (named.isdisjoint(training) or named.isdisjoint(held_out)):
+        unseen = [sample for sample in samples if sample.splits.isdisjoint(training)]
+        if len(unseen) < len(samples) and any(s.splits & set(held_out) for s in unseen):
             return tuple(s for s in training if s in named), tuple(
                 s for s in held_out if s in named
             )
@@ -49,7 +64,7 @@ def _folds(samples: Sequence[Sample]) -> dict[Sample, int]:
     """The largest groups go first, each to the fold that is then smallest."""
     # Fold 0 is held out, so it gets the second group: the largest is better spent on training.
     sizes = dict.fromkeys((1, 0, *range(2, len(FOLDS))), 0)
-    folds = {}
+    folds: dict[Sample, int] = {}
     for group in sorted(_groups(samples), key=len, reverse=True):
         fold = min(sizes, key=sizes.__getitem__)
         sizes[fold] += len(group)

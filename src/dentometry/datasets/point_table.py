@@ -1,0 +1,128 @@
+"""A plain CSV of points: a row for each point, or a row for each image."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from dentometry.core.errors import RefusedError, UsageError
+from dentometry.core.tables import SUFFIXES, Row, has_header, key, rows_under
+from dentometry.datasets.image_files import ImageFiles
+from dentometry.datasets.sample import Sample
+from dentometry.datasets.splits import splits_in_path
+from dentometry.datasets.survey import Remark, Survey, visible_in
+from dentometry.datasets.tracings import Mark, Tracing, samples_from
+
+TITLES = {
+    "image": ("image", "image_name", "image_path", "image_file", "file", "file_name", "filename"),
+    "landmark": ("landmark", "landmark_name", "point", "keypoint", "label", "name"),
+    "spacing": ("spacing", "spacing_mm", "pixel_spacing", "pixel_spacing_mm", "pixel_size",
+                "pixel_size_mm", "mm_per_pixel", "mm_px"),
+    "split": ("split", "subset"),
+    "patient": ("patient", "patient_id", "subject"),
+    "reader": ("reader", "observer", "rater", "annotator"),
+    "device": ("device", "machine"),
+    "tooth": ("tooth",),
+}  # fmt: skip
+_UNIT = r"(?:[ _]*[(\[]?(?P<unit>px|pixels?|mm|cm)[)\]]?)?"
+_COORDINATES = (
+    re.compile(rf"(?:(?P<name>.+?)[ _.:-]*\(?)??(?P<axis>[xy])\)?{_UNIT}", re.IGNORECASE),
+    re.compile(rf"(?P<axis>[xy])[ _.:-]+(?P<name>.+?){_UNIT}", re.IGNORECASE),
+)
+
+
+def holds(folder: Path) -> bool:
+    return any(_tables(folder))
+
+
+def load(folder: Path) -> list[Sample]:
+    return survey(folder).samples
+
+
+def survey(folder: Path) -> Survey:
+    """Several tables are read as one. One that is named as a split, `test.csv`, gives that."""
+    tracings: dict[Path, Tracing] = {}
+    lost: dict[str, Remark] = {}
+    find = cache(ImageFiles(folder).find)
+    for table in _tables(folder):
+        for row in rows_under(table, _keys):
+            marks = list(_marks(row))
+            if not marks:
+                continue
+            if not row["image"]:
+                raise UsageError(f"{row.place} names no image")
+            try:
+                if (image := find(row["image"], folder)) is None:
+                    raise RefusedError(f"the image {row['image']} is missing")
+            except RefusedError as error:
+                lost.setdefault(row["image"], Remark(row.place, str(error)))
+                continue
+            tracing = tracings.setdefault(image, Tracing(image))
+            tracing.marks += marks
+            _add_details(tracing, row)
+            if "split" not in row.titles:
+                tracing.splits |= splits_in_path(Path(table.stem, row["image"]))
+    return Survey(samples_from(list(tracings.values()), folder), list(lost.values()))
+
+
+def _tables(folder: Path) -> Iterator[Path]:
+    for path in visible_in(folder):
+        if path.suffix.lower() in SUFFIXES and path.is_file() and has_header(path, _keys):
+            yield path
+
+
+def _keys(titles: Sequence[str]) -> list[str] | None:
+    """A coordinate's key is `x` or `y`, and in a wide table `x:NAME`. Other columns have none."""
+    plain = [key(title) for title in titles]
+    if set(plain).isdisjoint(TITLES["image"]):
+        return None
+    keys = [""] * len(titles)
+    for column, synonyms in TITLES.items():
+        if title := next((title for title in synonyms if title in plain), None):
+            keys = [column if own == title else k for own, k in zip(plain, keys, strict=True)]
+    for form in _COORDINATES:
+        found = [None if k else form.fullmatch(t) for t, k in zip(titles, keys, strict=True)]
+        axes = [
+            f"{m['axis'].lower()}:{m['name'] or ''}".removesuffix(":") if m else "" for m in found
+        ]
+        for index, axis in enumerate(axes):
+            if {f"x{axis[1:]}", f"y{axis[1:]}"} <= set(axes) and axis:
+                keys[index] = axis
+    if {"landmark", "x", "y"} <= set(keys):
+        return ["" if ":" in k else k for k in keys]
+    wide = ["" if k in ("landmark", "x", "y") else k for k in keys]
+    return wide if any(":" in k for k in wide) else None
+
+
+def _marks(row: Row) -> Iterator[Mark]:
+    """A point whose two cells are empty was not placed."""
+    for x in row.titles:
+        y = f"y{x[1:]}"
+        if x.partition(":")[0] != "x" or not (row.has(x) or row.has(y)):
+            continue
+        if re.search(r"[mc]m\W?$", row.titles[x]) and x[2:] != row.titles[x][2:]:
+            raise UsageError(f"{row.place}: {row.titles[x]} is not in pixels; give pixels")
+        if not (name := x[2:] or row["landmark"]):
+            raise UsageError(f"{row.place} names no landmark")
+        point = np.array([row.number(x, "px"), row.number(y, "px")])
+        yield Mark(name, point, row["reader"].casefold(), row["tooth"])
+
+
+def _add_details(tracing: Tracing, row: Row) -> None:
+    """They may stand in any of an image's rows, but must not differ."""
+    if row.has("spacing"):
+        spacing = row.number("spacing", "mm")
+        if spacing <= 0:
+            raise UsageError(f"{row.place}: the spacing must be above 0; leave it empty if unknown")
+        if tracing.spacing_mm not in (None, spacing):
+            raise UsageError(f"{row.place}: an earlier row gives this image another spacing")
+        tracing.spacing_mm = spacing
+    if row.has("patient"):
+        if tracing.patient not in (None, row["patient"].casefold()):
+            raise UsageError(f"{row.place}: an earlier row gives this image another patient")
+        tracing.patient = row["patient"].casefold()
+    if row.has("split"):
+        tracing.splits.add(re.sub(r"^fold\W+", "fold", re.sub(r"[ /]", "-", row["split"].lower())))
+    tracing.device = tracing.device or row["device"]

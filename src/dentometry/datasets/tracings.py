@@ -1,0 +1,194 @@
+"""Makes samples of loose named points, as LabelMe and plain tables have them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from dentometry.ceph.landmarks import LANDMARKS
+from dentometry.core.geometry import Array, bounding_box, corners, inside, length
+from dentometry.datasets.cleaning import CLASSES, jaw_of, tooth_from
+from dentometry.datasets.headers import with_header, with_numbered_patients
+from dentometry.datasets.sample import (
+    LabelledFinding,
+    LabelledTooth,
+    Points,
+    Sample,
+    mean_of_readers,
+)
+from dentometry.perio.tooth import FINDINGS, KEYPOINTS
+
+ROOTS = {name.lower(): roots for roots, name in enumerate(CLASSES[:3], 1)}
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    name: str
+    point: Array
+    reader: str = ""
+    tooth: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A box, as two corners, or an outline."""
+
+    name: str
+    vertices: Array
+    tooth: str = ""
+
+
+@dataclass
+class Tracing:
+    path: Path
+    marks: list[Mark] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    splits: set[str] = field(default_factory=set)
+    spacing_mm: float | None = None
+    patient: str | None = None
+    device: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def samples_from(tracings: Sequence[Tracing], folder: Path) -> list[Sample]:
+    """They are periapicals if most points are a tooth's keypoints."""
+    spellings = _spellings(tracings)
+    names = [spellings[mark.name] for tracing in tracings for mark in tracing.marks]
+    are_teeth = 2 * sum(name in KEYPOINTS for name in names) > len(names)
+    shapes = {shape.name.upper() for tracing in tracings for shape in tracing.shapes}
+    samples = []
+    for tracing in tracings:
+        marks = [replace(mark, name=spellings[mark.name]) for mark in tracing.marks]
+        sample = Sample(
+            name=tracing.path.stem,
+            path=tracing.path,
+            kind="periapical" if are_teeth else "ceph",
+            dataset=folder.resolve().name,
+            splits=frozenset(tracing.splits),
+            device=tracing.device or folder.resolve().name,
+            spacing_mm=tracing.spacing_mm,
+            patient=tracing.patient,
+            findings_known=not (are_teeth and shapes.isdisjoint(FINDINGS)),
+        )
+        notes = list(tracing.notes)
+        if are_teeth:
+            sample = _with_teeth(sample, marks, tracing.shapes, notes)
+        else:
+            readers = _by_reader(marks, notes)
+            named = {reader: points for reader, points in readers.items() if reader}
+            sample = replace(sample, landmarks=mean_of_readers(readers), readers=named)
+        samples.append(with_header(replace(sample, notes=tuple(notes))))
+    return with_numbered_patients(samples)
+
+
+def _spellings(tracings: Sequence[Tracing]) -> dict[str, str]:
+    """Ours, or else the commonest. Two that one reader gives one image, as N and n, stay apart."""
+    counts = Counter(mark.name for tracing in tracings for mark in tracing.marks)
+    usual = {name.casefold(): name for name, _ in reversed(counts.most_common())}
+    usual |= {name.casefold(): name for name in (*LANDMARKS, *KEYPOINTS)}
+    together: Counter[str] = Counter()
+    for tracing in tracings:
+        given = {(mark.reader, mark.tooth, mark.name) for mark in tracing.marks}
+        folded = Counter((reader, tooth, name.casefold()) for reader, tooth, name in given)
+        together.update({name for (_, _, name), count in folded.items() if count > 1})
+    # On a few images only, that is a point placed twice.
+    apart = {name for name, count in together.items() if 2 * count > len(tracings)}
+    return {n: n if n.casefold() in apart else usual[n.casefold()] for n in counts}
+
+
+def _by_reader(marks: Sequence[Mark], notes: list[str], where: str = "") -> dict[str, Points]:
+    """Nothing says which of two places is meant, so a doubled point is left out."""
+    placed: dict[tuple[str, str], list[Array]] = defaultdict(list)
+    for mark in marks:
+        placed[mark.reader, mark.name].append(mark.point)
+    readers: dict[str, Points] = defaultdict(dict)
+    for (reader, name), (point, *others) in placed.items():
+        agree = all(np.array_equal(point, other) for other in others)
+        if others:
+            by = f" by {reader}" if reader else ""
+            fate = "at one place" if agree else "and is left out"
+            notes.append(f"{name}{where} is doubled{by}, {fate}")
+        if agree:
+            readers[reader][name] = point
+    return dict(readers)
+
+
+def _with_teeth(
+    sample: Sample, marks: Sequence[Mark], shapes: Sequence[Shape], notes: list[str]
+) -> Sample:
+    if unknown := sorted({mark.name for mark in marks} - KEYPOINTS.keys()):
+        notes.append(f"{', '.join(unknown)}: not a tooth's keypoint, and left out")
+    findings = _findings(shapes, [mark for mark in marks if mark.name == "ARR"], notes)
+    frames = {
+        shape.tooth or f"in shape {number}": shape
+        for number, shape in enumerate(shapes, 1)
+        if shape.name.upper() not in FINDINGS
+    }
+    groups: dict[str, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        if mark.name in KEYPOINTS and mark.name != "ARR":
+            groups[mark.tooth or _holder(frames, mark.point)].append(mark)
+    for label in [label for label in groups if label and label not in frames]:
+        free = {name: shape for name, shape in frames.items() if name not in groups}
+        if holder := _holder(free, np.mean([mark.point for mark in groups[label]], axis=0)):
+            frames[label] = frames.pop(holder)
+    teeth, unmeasurable = [], []
+    for label in groups | frames:
+        where = f" of tooth {label}" if label else ""
+        points, frame = mean_of_readers(_by_reader(groups[label], notes, where)), frames.get(label)
+        if frame and not points:
+            unmeasurable.append(bounding_box(frame.vertices))
+            continue
+        try:
+            teeth.append(_tooth(points, frame))
+        except ValueError as error:
+            notes.append(f"the points{where} are left out: {error}")
+    return replace(
+        sample,
+        jaw=jaw_of(teeth),
+        teeth=tuple(teeth),
+        unmeasurable=tuple(unmeasurable),
+        findings=findings,
+    )
+
+
+def _tooth(points: Points, frame: Shape | None) -> LabelledTooth:
+    return tooth_from(
+        bounding_box(frame.vertices) if frame else None,
+        ROOTS.get(frame.name.lower().replace("_", " ")) if frame else None,
+        points,
+        outline=frame.vertices if frame and len(frame.vertices) > 2 else None,
+    )
+
+
+def _holder(frames: dict[str, Shape], point: Array) -> str:
+    """The shape that a point lies deepest in, or just beside: CEJs lie on a tooth's very edge."""
+    import cv2
+
+    depths = {}
+    for label, shape in frames.items():
+        box = bounding_box(shape.vertices)
+        if inside(point, box, -0.05 * float(length(np.subtract(box[2:], box[:2])))):
+            ring = shape.vertices if len(shape.vertices) > 2 else corners(box)
+            depths[label] = cv2.pointPolygonTest(ring.astype(np.float32), point.tolist(), True)
+    return max(depths, key=depths.__getitem__, default="")
+
+
+def _findings(
+    shapes: Sequence[Shape], ridges: list[Mark], notes: list[str]
+) -> tuple[LabelledFinding, ...]:
+    findings = []
+    for shape in shapes:
+        box = bounding_box(shape.vertices)
+        if shape.name.upper() == "ARR":
+            own = [mark for mark in ridges if inside(mark.point, box, -1.0)]
+            ridges = [mark for mark in ridges if mark not in own]
+            point = mean_of_readers(_by_reader(own, notes)).get("ARR")
+            findings.append(LabelledFinding("ARR", box, False, point, None))
+        elif shape.name.upper() == "PLS":
+            findings.append(LabelledFinding("PLS", box, False, None, None))
+    if ridges:
+        notes.append("an ARR point lies in no ARR box, and is left out")
+    return tuple(findings)
