@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from dentometry.ceph.measures import MEASURES, measure, values
+from dentometry.core.errors import UsageError
 from dentometry.core.geometry import length
-from dentometry.datasets.sample import Points
+from dentometry.datasets.sample import Points, Sample
 from dentometry.evaluation.cases import Case
 from dentometry.evaluation.challenge import CHALLENGE_MEASURES, challenge_class
 from dentometry.evaluation.scorecard import (
@@ -20,19 +22,23 @@ from dentometry.evaluation.scorecard import (
     rank_correlation,
     share_within,
 )
+from dentometry.models.manifest import family
 
 LIMITS_MM = (2.0, 2.5, 3.0, 4.0)
-POINT_COLUMNS = ["points", "mm", "SD", *(f"≤{mm:g} %" for mm in LIMITS_MM), "held %", "mm²"]
+LIMITS = {"mm": LIMITS_MM, "px": ()}
+"""Success is defined in millimetres, so pixels have no rates."""
 
 
 @dataclass(frozen=True)
 class PointError:
     name: str
     device: str
-    mm: float
+    unit: Literal["mm", "px"]
+    """Pixels where the image has no spacing."""
+    distance: float
     """Infinite for a labelled point that the model did not give."""
     reach: float
-    area_mm2: float
+    area: float
 
 
 @dataclass(frozen=True)
@@ -47,28 +53,31 @@ def point_errors(
     case: Case, names: Sequence[str], truth: Points | None = None
 ) -> Iterator[PointError]:
     sample, landmarks = case.sample, case.calibrated.landmarks
-    truth, mm = truth or sample.landmarks, sample.spacing_mm or np.nan
+    truth, pixel = _truth(sample) if truth is None else truth, _pixel(sample)
+    unit: Literal["mm", "px"] = "mm" if sample.spacing_mm else "px"
     for name in names:
         if name in truth and name in landmarks:
             offset, region = truth[name] - landmarks[name].point, landmarks[name].region
-            error = float(length(offset)) * mm
-            yield PointError(name, sample.device, error, region.reach(offset), region.area * mm**2)
+            error, area = float(length(offset * pixel)), region.area * pixel[0] * pixel[1]
+            yield PointError(name, sample.device, unit, error, region.reach(offset), area)
         elif name in truth:
-            yield PointError(name, sample.device, np.inf, np.inf, np.nan)
+            yield PointError(name, sample.device, unit, np.inf, np.inf, np.nan)
 
 
 def measure_errors(case: Case) -> Iterator[MeasureError]:
-    mm = case.sample.spacing_mm or np.nan
-    truths = values({name: point * mm for name, point in case.sample.landmarks.items()})
-    given = measure(case.calibrated.landmarks, (mm, mm), True, case.calibration.interval_scales)
+    sample, pixel = case.sample, _pixel(case.sample)
+    truths = values({name: point * pixel for name, point in _truth(sample).items()})
+    in_mm = sample.spacing_mm is not None
+    given = measure(case.calibrated.landmarks, pixel, in_mm, case.calibration.interval_scales)
     for key, truth in truths.items():
         value, interval = given[key].value, given[key].interval
-        if truth is not None and value is not None and interval is not None:
+        if truth is not None and value is not None and interval and interval[1] > value:
             yield MeasureError(key, truth, value, abs(truth - value) / (interval[1] - value))
 
 
 def region_reaches(case: Case) -> list[tuple[str, float]]:
-    return [(error.name, error.reach) for error in point_errors(case, list(case.seen.landmarks))]
+    errors = point_errors(case, list(case.seen.landmarks))
+    return [(family(error.name), error.reach) for error in errors]
 
 
 def interval_reaches(case: Case) -> list[tuple[str, float]]:
@@ -76,18 +85,33 @@ def interval_reaches(case: Case) -> list[tuple[str, float]]:
 
 
 def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
-    errors = [error for case in cases for error in point_errors(case, names)]
-    given = [error for error in errors if np.isfinite(error.mm)]
+    """In millimetres, of the images that have a spacing; in pixels if none has."""
+    samples = [case.sample for case in cases]
+    labelled = dict.fromkeys(name for sample in samples for name in sample.landmarks)
+    if labelled.keys().isdisjoint(names):
+        raise UsageError(
+            f"the model gives none of the labelled landmarks ({', '.join(labelled)}); "
+            f"it gives {', '.join(names)}"
+        )
+    spaced = [case for case in cases if case.sample.spacing_mm]
+    scored, unit = (spaced, "mm") if spaced else (cases, "px")
+    errors = [error for case in scored for error in point_errors(case, names)]
+    given = [error for error in errors if np.isfinite(error.distance)]
     measures = [error for case in cases for error in measure_errors(case)]
-    overall = dict(zip(POINT_COLUMNS, _point_row(errors), strict=True))
+    overall = dict(zip(_point_columns(unit), _point_row(errors, unit), strict=True))
+    left_out = {
+        "images with no spacing": len(cases) - len(spaced),
+        "points left alone, and not scored": sum(len(sample.left_alone) for sample in samples),
+    }
     headline: dict[str, Cell] = {
-        "mean radial error, mm": overall["mm"],
-        "SD of the error, mm": overall["SD"],
-        **{f"within {mm:g} mm, %": overall[f"≤{mm:g} %"] for mm in LIMITS_MM},
+        **{what: count for what, count in left_out.items() if count},
+        f"mean radial error, {unit}": overall[unit],
+        f"SD of the error, {unit}": overall["SD"],
+        **{f"within {mm:g} mm, %": overall[f"≤{mm:g} %"] for mm in LIMITS[unit]},
         "landmarks not given": len(errors) - len(given),
-        "mean region, mm²": overall["mm²"],
+        f"mean region, {unit}²": overall[f"{unit}²"],
         "rank correlation of region and error": rank_correlation(
-            [error.area_mm2 for error in given], [error.mm for error in given]
+            [error.area for error in given], [error.distance for error in given]
         ),
     }
     by_name = {name: [error for error in errors if error.name == name] for name in names}
@@ -96,42 +120,61 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
     readers = {
         f"against the {reader} reader": [
             error
-            for case in cases
-            for error in point_errors(case, names, case.sample.readers.get(reader))
+            for case in scored
+            for error in point_errors(case, names, case.sample.readers.get(reader, {}))
         ]
-        for reader in cases[0].sample.readers
+        for reader in dict.fromkeys(reader for sample in samples for reader in sample.readers)
     }
+    plotted = ("mm", "≤2 %", "held %") if spaced else ("px", "held %")
     tables = [
-        _point_table("Landmarks", by_name, plotted=("mm", "≤2 %", "held %")),
-        _point_table("Devices and readers", groups | readers),
-        *_class_tables(measures),
-        _measure_table(measures),
+        _point_table("Landmarks", by_name, unit, plotted),
+        _point_table("Devices and readers", groups | readers, unit),
+        *([*_class_tables(measures), _measure_table(measures)] if measures else []),
     ]
-    limits = np.linspace(0, 5, 51).tolist()
-    curves = {name: share_within([e.mm for e in group], limits) for name, group in groups.items()}
-    return Scorecard(
-        headline, tables, [Plot("Successful detection", "radius, mm", "share of points", curves)]
-    )
+    furthest = 5 if spaced else max((error.distance for error in given), default=1.0)
+    limits = np.linspace(0, furthest, 51).tolist()
+    curves = {
+        name: share_within([error.distance for error in group], limits)
+        for name, group in groups.items()
+    }
+    plot = Plot("Successful detection", f"radius, {unit}", "share of points", curves)
+    return Scorecard(headline, tables, [plot])
 
 
-def _point_row(errors: Sequence[PointError]) -> list[Cell]:
-    given = [error for error in errors if np.isfinite(error.mm)]
-    distances = [error.mm for error in given]
+def _truth(sample: Sample) -> Points:
+    """A model's point that was left alone is no truth, and has no error."""
+    return {name: p for name, p in sample.landmarks.items() if name not in sample.left_alone}
+
+
+def _pixel(sample: Sample) -> tuple[float, float]:
+    width = sample.spacing_mm or 1.0
+    return width, width * sample.aspect
+
+
+def _point_columns(unit: str) -> list[str]:
+    return ["points", unit, "SD", *(f"≤{mm:g} %" for mm in LIMITS[unit]), "held %", f"{unit}²"]
+
+
+def _point_row(errors: Sequence[PointError], unit: str) -> list[Cell]:
+    given = [error for error in errors if np.isfinite(error.distance)]
+    distances = [error.distance for error in given]
     return [
         len(errors),
         mean(distances),
         float(np.std(distances)) if given else None,
-        *(percent(error.mm <= mm for error in errors) for mm in LIMITS_MM),
+        *(percent(error.distance <= mm for error in errors) for mm in LIMITS[unit]),
         percent(error.reach <= 1 for error in given),
-        mean(error.area_mm2 for error in given),
+        mean(error.area for error in given),
     ]
 
 
 def _point_table(
-    title: str, groups: dict[str, list[PointError]], plotted: tuple[str, ...] = ()
+    title: str, groups: dict[str, list[PointError]], unit: str, plotted: tuple[str, ...] = ()
 ) -> Table:
-    rows: list[list[Cell]] = [[name, *_point_row(group)] for name, group in groups.items() if group]
-    return Table(title, ["", *POINT_COLUMNS], rows, plotted)
+    rows: list[list[Cell]] = [
+        [name, *_point_row(group, unit)] for name, group in groups.items() if group
+    ]
+    return Table(title, ["", *_point_columns(unit)], rows, plotted)
 
 
 def _class_tables(measures: Sequence[MeasureError]) -> list[Table]:

@@ -12,6 +12,8 @@ from dentometry.core.landmark import COVERAGE
 TYPICAL_PERCENTILE = 90
 POOLING = 15
 """A key's own evidence counts as much as all keys' together once it has this many truths."""
+FEWEST = ceil(round(COVERAGE / (1 - COVERAGE), 6))
+"""With fewer truths, even the largest of their errors would hold under 95% of new ones."""
 
 
 def scales(reaches: Iterable[tuple[str, float]]) -> dict[str, float]:
@@ -25,7 +27,7 @@ def scales(reaches: Iterable[tuple[str, float]]) -> dict[str, float]:
         by_key[key].append(max(reach, 1e-6))
     count = sum(map(len, by_key.values()))
     rank = ceil((count + 1) * COVERAGE)
-    if rank > count:
+    if count < FEWEST:
         raise UsageError(f"{count} labelled values are too few to calibrate on; give more images")
     overall = np.percentile(np.concatenate(list(by_key.values())), TYPICAL_PERCENTILE)
     typical = {

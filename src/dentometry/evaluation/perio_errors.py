@@ -21,7 +21,7 @@ from dentometry.perio.bone_loss import (
     measure_teeth,
     percent_lost,
 )
-from dentometry.perio.tooth import SIDES
+from dentometry.perio.tooth import APEXES, SIDES
 from dentometry.perio.tooth_size import scale_from_teeth
 
 
@@ -68,7 +68,8 @@ def finding_matches(case: Case, kind: str) -> list[tuple[int, int | None]]:
 
 def _scale(case: Case) -> Scale:
     truths = [as_tooth(label, case.sample.jaw) for label in case.sample.teeth]
-    return scale_from_teeth(case.seen.teeth or truths, 1) or Scale((1, 1))
+    aspect = case.sample.aspect
+    return scale_from_teeth(case.seen.teeth or truths, aspect) or Scale((1, aspect))
 
 
 def tooth_pairs(case: Case) -> list[ToothPair]:
@@ -89,6 +90,7 @@ def tooth_pairs(case: Case) -> list[ToothPair]:
 
 
 def keypoint_errors(case: Case, *, placed: bool) -> Iterator[KeypointError]:
+    """A model's point that was left alone is no truth, and has no error."""
     diagonal = mean_diagonal([tooth.box for tooth in case.sample.teeth])
 
     def error(name: str, truth: np.ndarray, landmarks: dict[str, Landmark]) -> KeypointError:
@@ -102,10 +104,11 @@ def keypoint_errors(case: Case, *, placed: bool) -> Iterator[KeypointError]:
     for pair in tooth_pairs(case):
         given = pair.placed if placed else pair.named
         for name, point in pair.label.points.items():
-            yield error(name, point, given.landmarks if given else {})
+            if name not in pair.label.left_alone:
+                yield error(name, point, given.landmarks if given else {})
     for label, index in finding_matches(case, "ARR"):
         ridge = case.sample.findings[label].point
-        if ridge is not None and diagonal:
+        if ridge is not None and diagonal and not case.sample.findings[label].left_alone:
             yield error(
                 "ARR", ridge, {} if index is None else case.calibrated.findings[index].landmarks
             )
@@ -122,6 +125,9 @@ def interval_reaches(case: Case) -> list[tuple[str, float]]:
     factor = INTERVAL_SDS * case.calibration.interval_scales.get("bone_loss_pct", 1.0)
     for pair in tooth_pairs(case):
         for side in SIDES:
+            rests_on = {f"CEJ-{side[0]}", f"BL-{side[0]}", *APEXES[pair.label.roots]}
+            if rests_on & pair.label.left_alone:
+                continue
             truth, given = (t and depths(t, side, pixel) for t in (pair.truth, pair.placed))
             if truth and given and truth[1] is not None and given[1] is not None:
                 lost = percent_lost(given[0], given[1])
