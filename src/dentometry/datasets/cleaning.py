@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from dentometry.core.geometry import Affine, Array, Box, bounding_box, corners, cross, length
 from dentometry.datasets.sample import LabelledTooth, Points
+from dentometry.perio.bone_loss import FURCATION_SHARE
 from dentometry.perio.tooth import APEXES, FURCATION_LEVELS, KEYPOINTS, axis_of, keypoints_of
 
 Furcation = Literal["healthy", "involved", "doubtful"]
@@ -15,8 +17,6 @@ Jaw = Literal["upper", "lower"]
 CLASSES = ("Single Root", "Double Root", "Triple Root", "ARR", "PLS")
 ON_FA = 1.0
 """In pixels: what rounding may leave between FA and a bone level that was put on it."""
-LEAST_LESION = 0.05
-"""Of the box's diagonal, as for a model's furcation."""
 CROWN_WIDTH = 1.3
 """Over the width between the CEJs."""
 CROWN_HEIGHT = 0.55
@@ -38,8 +38,9 @@ def tooth_from(
 
     Raises `ValueError` if the tooth has no extent.
     """
+    roots_known = roots is not None or any(name.startswith("RL") for name in points)
     roots = roots or roots_of(points)
-    points = {name: points[name] for name in keypoints_of(roots) if name in points}
+    points = {name: point for name, point in points.items() if name in keypoints_of(roots)}
     if box is None:
         box = _box_around(points) if outline is None else bounding_box(outline)
     if not (box[0] < box[2] and box[1] < box[3]):
@@ -59,6 +60,7 @@ def tooth_from(
         mesial_known=mesial_known,
         furcation=furcation,
         outlined=outline is not None,
+        roots_known=roots_known,
     )
 
 
@@ -86,16 +88,43 @@ def visibility(tooth: LabelledTooth) -> list[int]:
     return [(1 if name in hidden else 2) if name in present else 0 for name in KEYPOINTS]
 
 
-def turned_corners(box: Box, degrees: float) -> Array:
-    """Of a box that is turned clockwise about its centre."""
-    centre = corners(box).mean(axis=0)
-    return Affine.turn(degrees)(corners(box) - centre) + centre
+def strays(points: Points, roots: int) -> list[str]:
+    """A note for each point that Table 1 does not give a tooth of this class."""
+    return [
+        f"{name} at {place(point)} is left out: a {CLASSES[roots - 1].lower()} tooth has none"
+        for name, point in points.items()
+        if name not in keypoints_of(roots)
+    ]
+
+
+def place(point: Array) -> str:
+    return f"({point[0]:.0f}, {point[1]:.0f})"
 
 
 def upright(box: Box, degrees: float) -> tuple[Box, float]:
-    """The upright box around a turned one, and the `axis_deg` of its longer side."""
-    lying = box[2] - box[0] > box[3] - box[1]
-    return bounding_box(turned_corners(box, degrees)), (degrees + 90 * lying + 90) % 180 - 90
+    """The upright box around one that is turned clockwise about its centre, and its `axis_deg`."""
+    around = bounding_box(_turned(box, degrees, corners(box))) if degrees else box
+    return around, (degrees + 90) % 180 - 90
+
+
+def midline(box: Box, degrees: float) -> Array:
+    """Along the longer side of a turned box: the course of the ligament space that it holds."""
+    ring = corners(box)
+    sides = (ring + np.roll(ring, -1, axis=0)) / 2
+    return _turned(box, degrees, sides[1::2] if box[2] - box[0] > box[3] - box[1] else sides[::2])
+
+
+def long_axis(outline: Array) -> float | None:
+    """The `axis_deg` of a polygon's second moments. A stubby shape has none to trust."""
+    moments = cv2.moments(outline.astype(np.float32))
+    spread = [[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]
+    (short, long), axes = np.linalg.eigh(spread)
+    return axis_of(axes[:, 1])[0] if long > 1.5 * short else None
+
+
+def _turned(box: Box, degrees: float, points: Array) -> Array:
+    centre = corners(box).mean(axis=0)
+    return np.asarray(Affine.turn(degrees)(points - centre) + centre)
 
 
 def _middle(points: Points, level: str) -> Array | None:
@@ -114,26 +143,24 @@ def _crownward(box: Box, points: Points) -> Array | None:
 
 
 def _axis_deg(box: Box, points: Points, outline: Array | None) -> float:
-    if outline is not None and (axis := _long_axis(outline)) is not None:
-        return axis_of(axis)[0]
-    neck, apex = _middle(points, "CEJ"), _middle(points, "RL")
-    has_both = {"CEJ-m", "CEJ-d"} <= points.keys() and neck is not None
-    if apex is not None and points.keys() & {"RL-m", "RL-d"} in (set(), {"RL-m", "RL-d"}):
-        return axis_of((neck if has_both else corners(box).mean(axis=0)) - apex)[0]
-    if has_both:
-        x, y = points["CEJ-m"] - points["CEJ-d"]
-        return axis_of(np.array([y, -x]))[0] if x or y else 0.0
+    """From the neck to the apexes. One root of two would tilt it, so that is passed over."""
+    necks = _necks(points)
+    apex = _middle(points, "RL") if ("RL-m" in points) == ("RL-d" in points) else None
+    if necks is not None and apex is not None:
+        return axis_of(necks.mean(axis=0) - apex)[0]
+    if outline is not None and (axis_deg := long_axis(outline)) is not None:
+        return axis_deg
+    if apex is not None:
+        return axis_of(corners(box).mean(axis=0) - apex)[0]
+    if necks is not None:
+        x, y = necks[0] - necks[1]
+        return axis_of(np.array([y, -x]))[0]
     return 0.0
 
 
-def _long_axis(outline: Array) -> Array | None:
-    """By the second moments of the polygon's area. A stubby shape has none to trust."""
-    import cv2
-
-    moments = cv2.moments(outline.astype(np.float32))
-    spread = [[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]
-    (short, long), axes = np.linalg.eigh(spread)
-    return np.asarray(axes[:, 1]) if long > 1.5 * short else None
+def _necks(points: Points) -> Array | None:
+    both = {"CEJ-m", "CEJ-d"} <= points.keys()
+    return np.array([points["CEJ-m"], points["CEJ-d"]]) if both else None
 
 
 def _furcation(box: Box, points: Points) -> Furcation | None:
@@ -144,16 +171,15 @@ def _furcation(box: Box, points: Points) -> Furcation | None:
     if depth <= ON_FA:
         return "healthy"
     diagonal = length(np.subtract(box[2:], box[:2]))
-    return "involved" if depth > LEAST_LESION * diagonal else "doubtful"
+    return "involved" if depth > FURCATION_SHARE * diagonal else "doubtful"
 
 
 def _box_around(points: Points) -> Box:
     """No keypoint marks the crown, so one of the usual height is added."""
-    necks = [points[name] for name in ("CEJ-m", "CEJ-d") if name in points]
-    apex = _middle(points, "RL")
-    if len(necks) < 2 or apex is None:
+    necks, apex = _necks(points), _middle(points, "RL")
+    if necks is None or apex is None:
         raise ValueError("a tooth with no box or outline needs both CEJs and an apex")
-    neck = np.mean(necks, axis=0)
+    neck = necks.mean(axis=0)
     cusps = neck + CROWN_WIDTH * (necks - neck) + CROWN_HEIGHT * (neck - apex)
     return bounding_box(np.vstack([*points.values(), cusps]))
 
@@ -166,12 +192,11 @@ def _stand_in(box: Box, points: Points, axis_deg: float) -> Array:
     centre = box[:2] + half
     reach = (half / np.abs(along).clip(1e-9)).min()
     width = max((half / np.abs(across).clip(1e-9)).min() - 0.5 * reach * np.abs(along).min(), 1.0)
-    if {"CEJ-m", "CEJ-d"} <= points.keys():
-        neck = abs(cross(along, points["CEJ-m"] - points["CEJ-d"]))
-        width = max(CROWN_WIDTH * neck / 2, 0.5 * width)
+    if (necks := _necks(points)) is not None:
+        width = max(CROWN_WIDTH * abs(cross(along, necks[0] - necks[1])) / 2, 0.5 * width)
     own = turn.inverse()(np.reshape([*points.values()], (-1, 2)) - centre)
     frame = bounding_box(np.vstack([[-width, -reach], [width, reach], own]))
     # In short steps, since a window keeps only the vertices that it sees.
     ring = corners(frame)
     edges = np.linspace(ring, np.roll(ring, -1, axis=0), 8, endpoint=False, axis=1)
-    return turn(edges.reshape(-1, 2)) + centre
+    return np.asarray(turn(edges.reshape(-1, 2)) + centre)
