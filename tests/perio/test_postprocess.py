@@ -109,6 +109,13 @@ def test_the_moments_of_a_squat_molar_do_not_turn_its_axis():
     assert none.outline
 
 
+def test_with_the_apex_out_of_view_the_neck_vouches_for_the_masks_axis():
+    place = at(500, turn=30)
+    cut = {name: point for name, point in tooth(place).landmarks.items() if name != "RL-c"}
+    seen = observation([replace(tooth(place), landmarks=cut, axis_deg=0)], [place(OUTLINE)])
+    assert snapped(seen, "none", FILM).teeth[0].axis_deg == pytest.approx(30, abs=1)
+
+
 def test_with_no_masks_none_does_nothing_and_the_others_use_the_outlines():
     seen = Observation(teeth=(outlined(tooth(PLACE, {"BL-m": (-80, 80)}), PLACE),))
     assert snapped(seen, "none", FILM) is seen

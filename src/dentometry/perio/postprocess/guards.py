@@ -4,7 +4,17 @@ from itertools import product
 
 import numpy as np
 
-from dentometry.core.geometry import Array, Box, bounding_box, box_iou, cross, dot, length
+from dentometry.core.geometry import (
+    Affine,
+    Array,
+    Box,
+    bounding_box,
+    box_iou,
+    cross,
+    dot,
+    length,
+    unit,
+)
 from dentometry.perio.postprocess.matching import Match, Points
 from dentometry.perio.tooth import APEXES
 
@@ -13,7 +23,7 @@ WIDEST_NECK = 1.6
 """A mask's width at the neck, over that from CEJ to CEJ. Past it, a neighbour was merged in."""
 NECK_BAND = 0.1
 """How far above and below the neck that width is taken, as a share of it."""
-WIDEST_TURN_DEG = 15.0
+WIDEST_TURN_DEG = 20.0
 LONGEST_MOVE = 0.05
 """As a share of the tooth's box diagonal: about a millimetre."""
 IN_ORDER = [
@@ -35,9 +45,14 @@ def is_that_tooth(match: Match, box: Box, rootward: Array) -> bool:
     return bool(spans_neck and np.ptp(beside) <= WIDEST_NECK * width)
 
 
-def axes_agree(one: Array, other: Array) -> bool:
+def axes_agree(match: Match, roots: int, rootward: Array) -> bool:
     """A molar's mask can be as wide as it is long, and then its moments point anywhere."""
-    return bool(abs(dot(one, other)) >= np.cos(np.radians(WIDEST_TURN_DEG)))
+    points, directions = match.points, [rootward]
+    if not points.keys() >= set(APEXES[roots]):
+        # With an apex out of view the model's axis is a guess, but the neck still lies across it.
+        directions.append(Affine.turn(90)(unit(points["CEJ-m"] - points["CEJ-d"])))
+    closest = np.abs(dot(np.array(directions), match.shape.axis)).max()
+    return bool(closest >= np.cos(np.radians(WIDEST_TURN_DEG)))
 
 
 def harmless(match: Match, box: Box, rootward: Array) -> Points:

@@ -41,7 +41,7 @@ def snap(
 
     after, shape = tooth, match.shape
     # A model that outlines its own teeth has seen more of their axes than the outlines show.
-    if mode == "paper" or (not tooth.outline and guards.axes_agree(shape.axis, rootward)):
+    if mode == "paper" or (not tooth.outline and guards.axes_agree(match, tooth.roots, rootward)):
         rootward = shape.axis * np.copysign(1, dot(shape.axis, rootward))
         axis_deg, crown = axis_of(square.inverse()(-rootward))
         after = replace(after, axis_deg=axis_deg, crown=crown)
