@@ -33,6 +33,7 @@ from dentometry.perio.tooth import SIDES, Side
 
 THRESHOLDS = (0.5, 0.25, 0.05)
 CURVE_LIMITS: list[float] = np.linspace(0, 0.5, 101).round(3).tolist()
+MEAN_CURVES = "PRCK over all keypoints"
 MAIN_FAMILIES = ("CEJ", "BL", "RL", "FA")
 DEEP, MODERATE = 30.0, 33.0
 
@@ -41,7 +42,11 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
     pairs = [pair for case in cases for pair in tooth_pairs(case)]
     found = [(pair.label, pair.truth, pair.named) for pair in pairs if pair.named]
     false_alarms = sum(tooth_matches(case).false_alarms for case in cases)
-    named, placed = _errors(cases, placed=False), _errors(cases, placed=True)
+    named, placed = (
+        [error for case in cases for error in keypoint_errors(case, placed=placed)]
+        for placed in (False, True)
+    )
+    pairings = {"position": placed, "name": named}
     main = [name for name in names if family(name) in MAIN_FAMILIES]
     headline: dict[str, Cell] = {
         "teeth": len(pairs),
@@ -66,7 +71,7 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
         "PRCK 0.05 by position, over CEJ, BL, RL and FA": _prck(placed, main, 0.05),
         **{
             f"PRCK {limit} by {how}, over all": _prck(errors, names, limit)
-            for how, errors in (("position", placed), ("name", named))
+            for how, errors in pairings.items()
             for limit in THRESHOLDS
         },
         **_percentage_figures(_sites(pairs, SIDES)),
@@ -78,17 +83,12 @@ def score(cases: Sequence[Case], names: Sequence[str]) -> Scorecard:
         _orientation_table(pairs),
         _class_table(pairs),
     ]
-    return Scorecard(headline, tables, _plots(placed, _sites(pairs, SIDES)))
+    plots = [_mean_curves(pairings, names), *_plots(placed, _sites(pairs, SIDES))]
+    return Scorecard(headline, tables, plots)
 
 
-def prck_curve(cases: Sequence[Case], names: Sequence[str], *, placed: bool) -> list[float | None]:
-    """The mean over keypoints at each of `CURVE_LIMITS`."""
-    errors = _errors(cases, placed=placed)
-    return [_prck(errors, names, limit) for limit in CURVE_LIMITS]
-
-
-def _errors(cases: Sequence[Case], *, placed: bool) -> list[KeypointError]:
-    return [error for case in cases for error in keypoint_errors(case, placed=placed)]
+def percentage_figures(cases: Sequence[Case]) -> dict[str, Cell]:
+    return _percentage_figures(_sites([p for case in cases for p in tooth_pairs(case)], SIDES))
 
 
 def _prck(errors: Sequence[KeypointError], names: Sequence[str], limit: float) -> float | None:
@@ -188,6 +188,14 @@ def _class_table(pairs: Sequence[ToothPair]) -> Table:
     return Table(
         "Classes, by position", ["", "labels", "precision", "recall", "Dice"], rows, ("Dice",)
     )
+
+
+def _mean_curves(pairings: dict[str, list[KeypointError]], names: Sequence[str]) -> Plot:
+    curves = {
+        f"by {how}": (CURVE_LIMITS, [_prck(errors, names, limit) or 0.0 for limit in CURVE_LIMITS])
+        for how, errors in pairings.items()
+    }
+    return Plot(MEAN_CURVES, "share of the mean tooth-box diagonal", "PRCK", curves)
 
 
 def _plots(errors: Sequence[KeypointError], sites: Sequence[tuple[Site, Site]]) -> list[Plot]:
