@@ -145,6 +145,14 @@ class Canvas:
             low, high = to_mask([(x - radius, y - radius), (x + radius, y + radius)]).round()
             pen.ellipse((*low, *np.maximum(high - 1, low)), 255)
 
+    def specks(self, centres: Array, radius: float, colour: str) -> None:
+        """Many small dots at once."""
+        x0, y0, x1, y1 = bounding_box(centres)
+        box = x0 - radius, y0 - radius, x1 + radius, y1 + radius
+        with self._mask(box, colour) as (pen, to_mask):
+            for speck in np.hstack([to_mask(centres - radius), to_mask(centres + radius)]).tolist():
+                pen.ellipse(speck, 255)
+
     def text(
         self,
         at: tuple[float, float],
