@@ -36,11 +36,14 @@ def score_map_png(result: Result, radiograph: Radiograph, model: str | None) -> 
     bundle = next((one for one in bundles if one.manifest.version == result.model.version), None)
     if bundle is None:
         raise UsageError("The score map needs the model that made this result. Give it as --model.")
+    seen = observe(radiograph, bundle=bundle)[1]
+    if (seen.teeth or seen.landmarks) and not seen.score_maps:
+        raise UsageError("This model gives no score map.")
     size = _within(radiograph.size, SCORE_MAP_SIDE)
     zoom = Affine.scale(*np.divide(size, radiograph.size))
     to_map = Affine.shift((-0.5, -0.5)) @ zoom @ Affine.shift((0.5, 0.5))
     scores = np.zeros(size[::-1], np.float32)
-    for maps in observe(radiograph, bundle=bundle)[1].score_maps:
+    for maps in seen.score_maps:
         _paint(scores, maps, to_map)
     levels = (255 * scores.clip(0, 1)).astype(np.uint8)
     colours = cv2.applyColorMap(levels, cv2.COLORMAP_PLASMA)
