@@ -6,13 +6,29 @@ import warnings
 from pathlib import Path
 
 import torch
-from layers import fold
 from torch import Tensor, nn
 from unet import UNet
-from yolo import SIZE, Pose, Segment
 
+from dentometry.training.networks.architecture import Architecture
+from dentometry.training.networks.yolo import BINS, YoloPose, YoloSeg
+
+SIZE = 640
 GREY = (1, 1, 800, 640)
 COLOUR = (1, 3, SIZE, SIZE)
+
+
+@torch.no_grad()
+def fold(network: Architecture, image: Tensor) -> Architecture:
+    """Folds every batch norm into its convolution, with the statistics of `image`.
+
+    They keep activations near 1, as in a trained network. Without them, random weights shrink
+    the signal at every layer, toward denormals that would slow the baseline.
+    """
+    for unit in network.units().values():
+        unit.norm.momentum = 1.0
+    network.train()(image)
+    network.eval().fold_norms()
+    return network
 
 
 @torch.no_grad()
@@ -44,14 +60,16 @@ def check_against_published() -> None:
     """With COCO's heads, the YOLO networks have exactly the parameters that Ultralytics reports."""
     image = torch.rand(COLOUR)
     # Its 12.6 GFLOPs for segmentation count the transposed convolution four times: 0.6 too many.
-    for network, published in (Pose(1, 17), (3_289_964, 9.2)), (Segment(80), (3_404_320, 12.0)):
+    pose, segment = YoloPose(1, 17, SIZE, colours=3), YoloSeg(80, SIZE, colours=3)
+    for network, published in (pose, (3_289_964, 9.2)), (segment, (3_404_320, 12.0)):
         size = inspect(fold(network, image), image)
-        found = size["parameters"], round(2 * size["multiply_adds"] / 1e9, 1)
+        # It also counts the fixed distances of a box's bins.
+        found = size["parameters"] + BINS, round(2 * size["multiply_adds"] / 1e9, 1)
         if found != published:
             raise AssertionError(f"{found} parameters and GFLOPs, where {published} are published")
 
 
-def export(network: nn.Module, shape: tuple[int, ...], path: Path) -> dict[str, int]:
+def export(network: Architecture, shape: tuple[int, ...], path: Path) -> dict[str, int]:
     image = torch.rand(shape)
     size = inspect(fold(network, image), image)
     with torch.no_grad(), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -65,8 +83,8 @@ def main(folder: Path) -> None:
     # The YOLO heads are those of Banks et al.
     networks = {
         "unet": (UNet(landmarks=19), GREY),
-        "pose": (Pose(classes=5, keypoints=11), COLOUR),
-        "segment": (Segment(classes=1), COLOUR),
+        "pose": (YoloPose(classes=5, keypoints=11, side=SIZE, colours=3), COLOUR),
+        "segment": (YoloSeg(classes=1, side=SIZE, colours=3), COLOUR),
     }
     sizes = {name: export(*networks[name], folder / f"{name}.onnx") for name in networks}
     print(json.dumps(sizes))

@@ -1,9 +1,11 @@
 """The ResNet-34 U-Net of McCouat and Voiculescu, "Contour-Hugging Heatmaps" (CVPR 2022)."""
 
 import torch
-from layers import Unit
 from torch import Tensor, nn
 from torch.nn import functional
+
+from dentometry.training.networks.architecture import Architecture
+from dentometry.training.networks.layers import Unit
 
 DECODER_WIDTHS = (256, 128, 64, 32, 32)
 
@@ -21,7 +23,7 @@ class Residual(nn.Module):
         return torch.relu(self.branch(x) + self.shortcut(x))
 
 
-class UNet(nn.Module):
+class UNet(Architecture):
     """From one grey channel to a heatmap of the same size for each landmark."""
 
     def __init__(self, landmarks: int) -> None:

@@ -13,9 +13,10 @@ from dentometry.models.bundle import open_bundle
 from dentometry.models.picture import Picture, standardise
 from dentometry.samples import SAMPLES
 from dentometry.training import loop
-from dentometry.training.export import restore
+from dentometry.training.export import restore_int8
 from dentometry.training.losses import point_loss
-from dentometry.training.network import Design, Network, load_pretrained
+from dentometry.training.network import Design, Network
+from dentometry.training.optimiser import Schedule
 from dentometry.training.recipe import RECIPES, load_recipe
 from dentometry.training.tasks.task import Task
 
@@ -47,7 +48,7 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkey
     def fit(task, folder):
         monkeypatch.setattr(loop, "monotonic", lambda: len(task.losses))
         return loop.fit(
-            task, loop.Schedule(0.5, 8, 0.02), tmp_path / folder / "a.pt", load_pretrained
+            task, Schedule(0.5, 8, 0.02), tmp_path / folder / "a.pt", Network.load_pretrained
         )
 
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 10)
@@ -63,7 +64,7 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkey
 
 def test_training_leaves_the_callers_arithmetic_as_it_was(tmp_path):
     def fit(task):
-        loop.fit(task, loop.Schedule(1e-6, 2, 0.02), tmp_path / "a.pt", lambda network: None)
+        loop.fit(task, Schedule(1e-6, 2, 0.02), tmp_path / "a.pt", lambda network: None)
 
     with pytest.raises(KeyboardInterrupt):
         fit(Spots(stop_after=0))
@@ -79,7 +80,7 @@ def test_a_network_restored_from_a_bundle_computes_what_the_bundle_does(model, n
     picture = Picture.of(dentometry.read(SAMPLES[model]).pixels)
     crops = [picture.crop(picture.whole(graph.size, stretch), graph.size) for stretch in (1, 2)]
     network = Network(Design(graph.maps, graph.scores))
-    restore(network, bundle.graph_path(name), graph, standardise(crops))
+    restore_int8(network, bundle.graph_path(name), graph, standardise(crops))
     expected = bundle.run(name, crops)["maps"]
     for mode in (network.eval, network.train):
         found = mode()(torch.from_numpy(standardise(crops)))["maps"].detach().numpy()

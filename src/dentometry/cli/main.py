@@ -2,7 +2,7 @@
 
 import typer
 
-from dentometry.cli import analyze, compare, models, report, review, train
+from dentometry.cli import analyze, compare, dataset, models, report, review, stages, train
 
 app = typer.Typer(
     help="Measures cephalograms and periapical radiographs. Not a medical device.",
@@ -16,11 +16,14 @@ for command in (
     review.review,
     report.report,
     compare.compare,
+    stages.stages,
     train.train,
+    train.cross_validate,
     models.calibrate,
     models.evaluate,
 ):
     app.command()(command)
+app.add_typer(dataset.app, name="dataset")
 
 
 def _print_version(wanted: bool) -> None:

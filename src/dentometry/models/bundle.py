@@ -34,12 +34,15 @@ class Bundle:
         return self.folder / f"{name}.onnx"
 
     def run(self, graph: str, crops: list[Image]) -> dict[str, Image]:
-        """A network's `maps` and `scores` for each crop."""
+        """A network's outputs, such as `maps` and `scores`, for each crop."""
+        return self.feed(graph, crops=standardise(crops))
+
+    def feed(self, graph: str, **inputs: Image) -> dict[str, Image]:
         if graph not in self._sessions:
             self._sessions[graph] = _session(self.graph_path(graph))
         session = self._sessions[graph]
         names = [output.name for output in session.get_outputs()]
-        return dict(zip(names, session.run(names, {"crops": standardise(crops)}), strict=True))
+        return dict(zip(names, session.run(names, inputs), strict=True))
 
 
 def open_bundle(model: str | Path) -> Bundle:
@@ -53,9 +56,8 @@ def open_bundle(model: str | Path) -> Bundle:
 
 def write_manifest(folder: Path, manifest: Manifest) -> Bundle:
     """Completes a folder that already holds the graphs."""
-    digest = hashlib.sha256(
-        manifest.model_dump_json(include={"skull", "film", "calibration"}).encode()
-    )
+    settings = {"skull", "film", "calibration", *(["bayesian"] if manifest.bayesian else [])}
+    digest = hashlib.sha256(manifest.model_dump_json(include=settings).encode())
     for name in manifest.graphs:
         digest.update((folder / f"{name}.onnx").read_bytes())
     stamped = manifest.model_copy(update={"version": digest.hexdigest()[:12]})

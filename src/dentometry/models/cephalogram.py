@@ -1,16 +1,14 @@
 """Finds cephalometric landmarks: on the whole skull first, then on patches about each guess."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dentometry.core.geometry import Affine, Array, inside, length
-from dentometry.core.landmark import Landmark
 from dentometry.core.radiograph import Radiograph
 from dentometry.models import heatmaps, skull
 from dentometry.models.bundle import Bundle
-from dentometry.models.masks import masked
-from dentometry.models.observation import NotFoundError, Observation, ScoreMaps, left_out
+from dentometry.models.observation import Observation, ScoreMaps
 from dentometry.models.picture import Image, Picture
+from dentometry.models.placing import Placing, aligned_on, checked
 
 SKULL_REACH, PATCH_REACH = 12.0, 20.0
 SHARED_PATCH_MM = 5.0
@@ -18,14 +16,6 @@ SHARED_PATCH_MM = 5.0
 PATCH_MARGIN = 14
 """In pixels. A patch has a say on every landmark whose guess lies this far inside it."""
 GUESS_SD_MM = 2.5
-EDGE_MARGIN_MM = 1.5
-LEAST_SPAN = 0.7
-"""The share of the face's height and depth that must be in view."""
-CRANIAL_BASE = ("S", "N")
-STRANGEST_MM = 11.0
-VAGUEST_MM = 2.4
-"""Limits on the median distance from the mean skull, and on the heatmaps' median SD."""
-EVIDENCE_WEIGHT = 8.0
 
 
 def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observation:
@@ -33,13 +23,11 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     assert geometry is not None
     mean_shape, size = np.array(geometry.mean_shape), bundle.manifest.graphs["skull"].size
     whole = picture.whole(size)
-    to_picture = skull.align(mean_shape, whole(_on_skull(bundle, picture.crop(whole, size))))
-    _require(to_picture.magnification > 0.5)
+    to_picture = aligned_on(mean_shape, whole(_on_skull(bundle, picture.crop(whole, size))))
     aligned = skull.skull_crop(to_picture, geometry.mm_per_pixel, size)
     skull_image = picture.crop(aligned, size)
     guesses = aligned(_on_skull(bundle, skull_image))
-    to_picture = skull.align(mean_shape, guesses)
-    _require(to_picture.magnification > 0.5)
+    to_picture = aligned_on(mean_shape, guesses)
 
     groups = _neighbours(mean_shape)
     finenesses = {
@@ -61,43 +49,8 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     pull = covariances @ np.linalg.solve(covariances + doubt, (guesses - points)[..., None])
     points += pull[..., 0]
 
-    # A landmark out of view is mostly found just within it, so its whole region must be in view.
-    reaches, mm = 2 * heatmaps.longest_sd(covariances), to_picture.magnification
-    clearances = np.minimum(picture.clearance(points), picture.clearance(guesses))
-    seen = clearances > reaches + EDGE_MARGIN_MM * mm
-    seen &= ~masked(skull_image, aligned, points, reaches, mm)
-    _require(_is_whole(names, mean_shape, seen))
-    strangeness = length(skull.align(mean_shape, points).inverse()(points) - mean_shape)
-    vagueness = np.sqrt(np.trace(covariances, axis1=1, axis2=2) / 2) / mm
-    _require(np.median(strangeness) < STRANGEST_MM and np.median(vagueness) < VAGUEST_MM)
-
-    points, covariances = picture.to_file(points), picture.to_file.covariance(covariances)
-    landmarks = {
-        name: Landmark.of(points[row], covariances[row])
-        for row, name in enumerate(names)
-        if seen[row]
-    }
-    return Observation(
-        landmarks=landmarks,
-        warnings=left_out([name for name in names if name not in landmarks]),
-        evidence=EVIDENCE_WEIGHT * float(np.log(VAGUEST_MM / np.median(vagueness))),
-        score_maps=tuple(look[3] for look in looks),
-    )
-
-
-def _require(plausible: bool | np.bool_) -> None:
-    if not plausible:
-        raise NotFoundError(
-            "no whole skull in side view was found. Use a lateral cephalogram that shows the "
-            "face from the ear to the nose and chin."
-        )
-
-
-def _is_whole(names: tuple[str, ...], mean_shape: Array, seen: NDArray[np.bool_]) -> bool:
-    base = seen[np.isin(names, CRANIAL_BASE)]
-    if seen.mean() <= 0.5 or (base.size and not base.any()):
-        return False
-    return bool((np.ptp(mean_shape[seen], axis=0) > LEAST_SPAN * np.ptp(mean_shape, axis=0)).all())
+    placing = Placing(points, covariances, guesses, to_picture, tuple(look[3] for look in looks))
+    return checked(placing, names, mean_shape, picture, (skull_image, aligned))
 
 
 def _on_skull(bundle: Bundle, image: Image) -> Array:

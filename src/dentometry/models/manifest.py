@@ -2,29 +2,36 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
 
 from dentometry.core.geometry import Size
 from dentometry.core.landmark import Landmark
 from dentometry.core.radiograph import Kind
+from dentometry.models.screening import BayesianSettings
 from dentometry.models.skull import SkullGeometry
 from dentometry.models.tooth_frame import FilmGeometry
 
-Method = Literal["ceph-heatmaps", "periapical-heatmaps", "triage"]
+Donor = Literal["yolov8-pose", "deeppose", "hrnet", "rtmpose"]
+Method = Literal["ceph-heatmaps", "ceph-bayesian", "periapical-heatmaps", Donor, "triage"]
+DONORS: tuple[Donor, ...] = get_args(Donor)
+DETECTOR, SEGMENTER = "rtmdet", "yolov8-seg"
 NETWORKS: dict[Method, tuple[str, ...]] = {
     "ceph-heatmaps": ("skull", "patch"),
+    "ceph-bayesian": ("low", "high"),
     "periapical-heatmaps": ("film", "tooth"),
+    "yolov8-pose": ("yolov8-pose",),
+    "deeppose": (DETECTOR, "deeppose"),
+    "hrnet": (DETECTOR, "hrnet"),
+    "rtmpose": (DETECTOR, "rtmpose"),
     "triage": ("thumbnail",),
 }
-
 OPTIONAL_NETWORKS: dict[Method, set[str]] = {
     "ceph-heatmaps": {"detail", "wide"},
     "periapical-heatmaps": {"tooth-twin"},
+    **{donor: {SEGMENTER} for donor in DONORS},
 }
-
-
 Postprocess = Literal["none", "paper", "guarded"]
 
 
@@ -95,6 +102,7 @@ class Manifest(Section):
     graphs: dict[str, Graph]
     skull: SkullGeometry | None = None
     film: FilmGeometry | None = None
+    bayesian: BayesianSettings | None = None
     postprocess: Postprocess = "none"
     """What is done to a periapical's keypoints unless another is asked for."""
     calibration: Calibration = Calibration()
@@ -108,7 +116,9 @@ class Manifest(Section):
             raise ValueError(f"its graphs must be {' and '.join(NETWORKS[self.method])}")
         if self.method == "periapical-heatmaps" and self.film is None:
             raise ValueError("it lacks the film geometry")
-        if self.method == "ceph-heatmaps":
+        if self.method == "ceph-bayesian" and self.bayesian is None:
+            raise ValueError("it lacks the Bayesian settings")
+        if kind_for(self.method) == "ceph":
             if self.skull is None or len(self.skull.mean_shape) != len(self.landmarks):
                 raise ValueError("its mean skull must have a point for each landmark")
             if any(g.maps[: len(self.landmarks)] != self.landmarks for g in self.graphs.values()):

@@ -46,14 +46,9 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
         for reading, place, number in zip(readings, places, numbers, strict=True)
     ]
     teeth = sorted((tooth for tooth, _ in found), key=lambda tooth: tooth.box[0] + tooth.box[2])
-    scale = scale_from_teeth(teeth, radiograph.aspect)
-    if scale and scale.pixel[0] * max(picture.size) > WIDEST_FILM_MM:
-        raise NotFoundError(
-            "the teeth are too small a part of the picture for a periapical. "
-            "Export one periapical radiograph on its own."
-        )
+    check_film_size(teeth, picture, radiograph)
     findings = [_ridge(ridge, picture) for ridge in ridges] + [
-        Finding(kind="PLS", box=_box(outline, picture), score=score, landmarks={})
+        Finding(kind="PLS", box=box_in_file(outline, picture), score=score, landmarks={})
         for reading in readings
         for score, outline in reading.ligaments
     ]
@@ -63,6 +58,15 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
         evidence=max(map(_evidence, readings)),
         score_maps=tuple(maps for _, maps in found),
     )
+
+
+def check_film_size(teeth: Sequence[Tooth], picture: Picture, radiograph: Radiograph) -> None:
+    scale = scale_from_teeth(teeth, radiograph.aspect)
+    if scale and scale.pixel[0] * max(picture.size) > WIDEST_FILM_MM:
+        raise NotFoundError(
+            "the teeth are too small a part of the picture for a periapical. "
+            "Export one periapical radiograph on its own."
+        )
 
 
 def _score(reading: Reading) -> float:
@@ -165,7 +169,7 @@ def _tooth(
     tooth = Tooth(
         roots=roots,
         fdi=fdi,
-        box=_box(reading.outline, picture),
+        box=box_in_file(reading.outline, picture),
         axis_deg=axis_deg,
         crown=crown,
         score=_score(reading),
@@ -183,7 +187,7 @@ def _shows_apex(reading: Reading, picture: Picture, name: str) -> bool:
     return bool(is_within and reading.logits[f"{name} seen"] > APEX_LOG_ODDS)
 
 
-def _box(points: Array, picture: Picture) -> tuple[float, float, float, float]:
+def box_in_file(points: Array, picture: Picture) -> tuple[float, float, float, float]:
     return bounding_box(picture.to_file(points.clip(picture.box[:2], picture.box[2:])))
 
 
@@ -193,7 +197,7 @@ def _ridge(ridge: film.Candidate, picture: Picture) -> Finding:
     landmarks = {"ARR": Landmark.of(picture.to_file(point), covariance)}
     return Finding(
         kind="ARR",
-        box=_box(ridge.points[:2], picture),
+        box=box_in_file(ridge.points[:2], picture),
         score=ridge.score,
         landmarks=landmarks if picture.clearance(point) > 0 else {},
     )

@@ -14,6 +14,7 @@ SKULL_SIZE: Size = (160, 160)
 SKULL_MM_PER_PIXEL = 1.2
 PATCH_SIZE: Size = (64, 64)
 USUAL_DEVIATION_MM = 6.0
+USUAL_FILM_MM = 240.0
 
 
 @dataclass(frozen=True)

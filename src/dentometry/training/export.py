@@ -1,4 +1,4 @@
-"""From a trained network to an int8 ONNX graph, and from such a graph back to a network."""
+"""From a trained network to an ONNX graph, and from such a graph back to a network."""
 
 import copy
 import logging
@@ -6,20 +6,26 @@ import tempfile
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
+from numpy.typing import NDArray
 from onnx import numpy_helper
 from onnxruntime import quantization
 from torch import Tensor, nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from dentometry.core.errors import UsageError
 from dentometry.models.manifest import Graph
 from dentometry.models.picture import Image
-from dentometry.training.network import Network, Unit
+from dentometry.training.network import Network
+from dentometry.training.networks.architecture import Architecture
+from dentometry.training.networks.layers import Unit
+from dentometry.training.tasks.task import Task
 
 HEADS = ("maps", "scores")
+RANGE_BATCHES = 12
 
 
 class _Batches(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -31,27 +37,42 @@ class _Batches(quantization.CalibrationDataReader):  # type: ignore[misc]
         return None if crops is None else {"crops": crops}
 
 
-def export(network: Network, batches: list[Image], path: Path) -> None:
-    """`batches` of typical crops set the ranges of the int8 activations."""
-    folded = copy.deepcopy(network).eval()
-    for unit in folded.units().values():
-        assert isinstance(unit.norm, nn.BatchNorm2d)
-        unit.conv, unit.norm = fuse_conv_bn_eval(unit.conv, unit.norm), nn.Identity()
-    outputs = [head for head in HEADS if hasattr(network, head)]
+def export(network: Architecture, task: Task, path: Path) -> None:
+    """Our own networks become int8. The papers' stay in floating point."""
+    rng = np.random.default_rng(0)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        exact = Path(folder) / "float.onnx"
+    if isinstance(network, Network):
+        _export_int8(network, [task.batch(rng, 16)[0] for _ in range(RANGE_BATCHES)], path)
+    else:
+        _trace(network, task.batch(rng, 1)[0], path)
+
+
+@torch.no_grad()
+def _trace(network: Architecture, crops: Image, path: Path) -> None:
+    inputs = network.eval().inputs_for(torch.from_numpy(crops[:1]))
+    outputs = list(network(**inputs))
+    with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            folded,
-            (torch.from_numpy(batches[0][:1]),),
-            exact,
-            input_names=["crops"],
+            network,
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={name: {0: "batch"} for name in ("crops", *outputs)},
+            dynamic_axes=dict.fromkeys(("crops", *outputs), network.open_axes),
             opset_version=17,
             dynamo=False,
+            # Unfolded, each weight keeps its name, by which it is restored.
+            do_constant_folding=isinstance(network, Network),
         )
+
+
+def _export_int8(network: Network, batches: list[Image], path: Path) -> None:
+    """The batches set the ranges of the activations."""
+    folded = copy.deepcopy(network).eval()
+    folded.fold_norms()
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        exact = Path(folder) / "float.onnx"
+        _trace(folded, batches[0], exact)
         heads = [
             node.name
             for node in onnx.load(exact).graph.node
@@ -77,12 +98,28 @@ def export(network: Network, batches: list[Image], path: Path) -> None:
             logging.disable(logging.NOTSET)
 
 
-@torch.no_grad()
-def restore(network: Network, path: Path, graph: Graph, crops: Image) -> None:
-    """Make the network compute what the graph does, so that training can go on from it.
+def restore(network: Architecture, task: Task, path: Path, graph: Graph) -> None:
+    """Make the network compute what the graph does, so that training can go on from it."""
+    if isinstance(network, Network):
+        restore_int8(network, path, graph, task.batch(np.random.default_rng(0), 64)[0])
+        return
+    stored, own = _constants(onnx.load(path, load_external_data=False).graph), network.state_dict()
+    state = {name: torch.tensor(stored[name]) for name in own if name in stored}
+    if task.design.maps != graph.maps or any(
+        own[name].shape != state[name].shape for name in state
+    ):
+        raise UsageError(
+            f"{path} has other landmarks or sizes than this run; name its own with --landmarks, "
+            "or leave out --from"
+        )
+    network.load_state_dict(own | state)
 
-    Outputs are matched by name, and those that the graph lacks stay as they are. The batch norms
-    that export folded away come back as identities, measured on `crops`.
+
+@torch.no_grad()
+def restore_int8(network: Network, path: Path, graph: Graph, crops: Image) -> None:
+    """Outputs are matched by name, and those that the graph lacks stay as they are.
+
+    The batch norms that export folded away come back as identities, measured on `crops`.
     """
     convolutions = _convolutions(path)
     for head in HEADS:
@@ -116,18 +153,23 @@ def restore(network: Network, path: Path, graph: Graph, crops: Image) -> None:
         hook.remove()
 
 
-def _convolutions(path: Path) -> dict[str, tuple[Tensor, Tensor]]:
-    """Each convolution's float weight and bias, by its layer's name."""
-    graph = onnx.load(path, load_external_data=False).graph
+def _constants(graph: onnx.GraphProto) -> dict[str, NDArray[Any]]:
     values = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    found = {}
     for node in graph.node:
         if node.op_type == "Identity" and node.input[0] in values:
             values[node.output[0]] = values[node.input[0]]
         elif node.op_type == "DequantizeLinear" and node.input[0] in values:
             levels, scale = values[node.input[0]], values[node.input[1]]
             values[node.output[0]] = (levels.T * scale).T.astype(np.float32)
-        elif node.op_type == "Conv":
-            weight, bias = (torch.tensor(values[name]) for name in node.input[1:])
-            found[node.input[1].partition(".weight")[0]] = weight, bias
-    return found
+    return values
+
+
+def _convolutions(path: Path) -> dict[str, list[Tensor]]:
+    """Each convolution's float weight and bias, by its layer's name."""
+    graph = onnx.load(path, load_external_data=False).graph
+    values = _constants(graph)
+    return {
+        node.input[1].partition(".weight")[0]: [torch.tensor(values[n]) for n in node.input[1:]]
+        for node in graph.node
+        if node.op_type == "Conv"
+    }

@@ -1,40 +1,58 @@
-"""The one training loop. It runs for a time, not for a number of steps, and resumes."""
+"""The one training loop. It resumes, and runs as one process or as many."""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from itertools import count
 from pathlib import Path
 from time import monotonic
 
+import cv2
 import numpy as np
 import torch
+from accelerate import Accelerator
+from accelerate.utils import InitProcessGroupKwargs, broadcast_object_list
+from torch.utils.data import DataLoader, Dataset
 
-from dentometry.training.network import Network
-from dentometry.training.optimiser import Optimiser
+from dentometry.core.errors import UsageError
+from dentometry.models.picture import Image
+from dentometry.training.networks.architecture import Architecture
+from dentometry.training.optimiser import Optimiser, Schedule
 from dentometry.training.tasks.task import Task
 
 log = logging.getLogger(__name__)
 CHECKPOINT_SECONDS = 60.0
-WARM_UP = 0.03
-LONGEST_STEP_SECONDS = 10.0
+LONGEST_STEP_SECONDS = 30.0
 """A longer step was a pause, or a laptop asleep, and is not taken from the budget."""
+MOST_LOADERS = 6
 
 
-@dataclass(frozen=True)
-class Schedule:
-    minutes: float
-    batch: int
-    rate: float
-
-    def __post_init__(self) -> None:
-        if not (self.minutes > 0 and self.batch > 1 and 0 < self.rate < 1):
-            raise ValueError("minutes must be above 0, batch above 1, and rate between 0 and 1")
+@cache
+def processes() -> Accelerator:
+    """This process's place among those that `accelerate launch` started, if it did."""
+    # The others wait for as long as the first one calibrates.
+    patience = InitProcessGroupKwargs(backend=None, timeout=timedelta(days=1))
+    return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[patience])
 
 
-def rate_at(progress: float) -> float:
-    """A short rise, then a straight fall to zero."""
-    return min(0.1 + progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+def use_threads(threads: int | None) -> None:
+    torch.set_num_threads(threads or torch.get_num_threads())
+
+
+class _Batches(Dataset[tuple[Image, dict[str, Image]]]):
+    """Drawn by the step's number, so that a resumed run sees what an unbroken one would."""
+
+    def __init__(self, task: Task, size: int, seed: list[int]) -> None:
+        self.task, self.size, self.seed = task, size, seed
+
+    def __getitem__(self, step: int) -> tuple[Image, dict[str, Image]]:
+        return self.task.batch(np.random.default_rng([step, *self.seed]), self.size)
+
+
+def _one_thread(_loader: int) -> None:
+    cv2.setNumThreads(0)
 
 
 @contextmanager
@@ -49,54 +67,64 @@ def _without_denormals() -> Iterator[None]:
 
 @_without_denormals()
 def fit(
-    task: Task, schedule: Schedule, checkpoint: Path, initialise: Callable[[Network], None]
-) -> Network:
-    """Train until the budget is spent, going on from the checkpoint if there is one."""
-    torch.manual_seed(0)
-    network = Network(task.design)
-    saved = torch.load(checkpoint, "cpu", weights_only=True) if checkpoint.exists() else None
+    task: Task, schedule: Schedule, checkpoint: Path, initialise: Callable[[Architecture], object]
+) -> Architecture:
+    """Train until the budget is spent, going on from the checkpoint if there is one.
+
+    Each process draws batches of its own. Only the first reads and writes the run's files.
+    """
+    team = processes()
+    torch.manual_seed(team.process_index)
+    network, saved = task.network(), None
+    if team.is_main_process and checkpoint.exists():
+        saved = torch.load(checkpoint, "cpu", weights_only=True)
+    elif team.is_main_process:
+        initialise(network)
+    [saved] = broadcast_object_list([saved])
+    network.to(device=team.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser, step, spent = Optimiser(network, schedule), 0, 0.0
     if saved:
         network.load_state_dict(saved["network"])
-    else:
-        initialise(network)
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    network.to(device=device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = Optimiser(network)
-    step, spent = (saved["step"], saved["seconds"]) if saved else (0, 0.0)
-    if saved:
-        optimiser.adam.load_state_dict(saved["adam"])
-        optimiser.momenta = {name: value.to(device) for name, value in saved["momenta"].items()}
+        optimiser.resume(saved)
+        step, spent = saved["step"], saved["seconds"]
+    shared = team.prepare_model(network)
 
-    budget, saved_at, losses = schedule.minutes * 60, spent, []
-    while spent < budget:
+    # Beside a GPU the cores are free to prepare its batches.
+    loaders = min(torch.get_num_threads(), MOST_LOADERS) if team.device.type == "cuda" else 0
+    drawn = _Batches(task, schedule.batch, [*checkpoint.stem.encode(), team.process_index])
+    batches = iter(
+        DataLoader(
+            drawn, None, sampler=count(step), num_workers=loaders, worker_init_fn=_one_thread
+        )
+    )
+    saved_at, losses = spent, []
+    while (progress := schedule.progress(step, spent)) < 1:
         started = monotonic()
-        rng = np.random.default_rng([step, *checkpoint.stem.encode()])
-        crops, targets = task.batch(rng, schedule.batch)
-        outputs = network(torch.from_numpy(crops).to(device, memory_format=torch.channels_last))
-        loss = task.loss(outputs, {k: torch.from_numpy(v).to(device) for k, v in targets.items()})
+        crops, targets = next(batches)
+        outputs = shared(crops.to(team.device, memory_format=torch.channels_last))
+        loss = task.loss(outputs, {name: one.to(team.device) for name, one in targets.items()})
         network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, error_if_nonfinite=True)
-        optimiser.step(schedule.rate * rate_at(spent / budget))
-        losses.append(loss.item())
-        step += 1
-        spent += min(monotonic() - started, LONGEST_STEP_SECONDS)
-        if spent - saved_at >= CHECKPOINT_SECONDS or spent >= budget:
-            _save(checkpoint, network, optimiser, step, spent)
-            progress = f"{spent / 60:.1f} of {schedule.minutes:g} min, step {step}"
-            log.info("%s: %s, loss %.3f", checkpoint.stem, progress, np.mean(losses))
+        team.backward(loss)
+        if not torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0).isfinite():
+            raise UsageError(f"{checkpoint.stem} has diverged; give it a lower rate in the recipe")
+        optimiser.step(schedule.rate_at(progress))
+        # The processes share one clock, so that all stop at the same step.
+        lasted = loss.new_tensor(min(monotonic() - started, LONGEST_STEP_SECONDS))
+        mean_loss, seconds = team.reduce(torch.stack([loss.detach(), lasted]), "mean").tolist()
+        losses.append(mean_loss)
+        step, spent = step + 1, spent + seconds
+        progress = schedule.progress(step, spent)
+        if team.is_main_process and (spent - saved_at >= CHECKPOINT_SECONDS or progress >= 1):
+            state = {"network": network.state_dict(), "step": step, "seconds": spent}
+            _save(checkpoint, state | optimiser.state())
+            done = f"{min(progress, 1):.0%} in {spent / 60:.1f} min, step {step}"
+            log.info("%s: %s, loss %.3f", checkpoint.stem, done, np.mean(losses))
             saved_at, losses = spent, []
+    team.free_memory()
     return network.cpu().eval()
 
 
-def _save(path: Path, network: Network, optimiser: Optimiser, step: int, seconds: float) -> None:
-    state = {
-        "network": network.state_dict(),
-        "adam": optimiser.adam.state_dict(),
-        "momenta": optimiser.momenta,
-        "step": step,
-        "seconds": seconds,
-    }
+def _save(path: Path, state: dict[str, object]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     torch.save(state, path.with_suffix(".partial"))
     path.with_suffix(".partial").replace(path)

@@ -1,14 +1,23 @@
 """A recipe: the TOML file that says how a model is made."""
 
 import tomllib
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from pydantic import Field, ValidationError
 
 from dentometry.core.errors import UsageError
 from dentometry.io.validation import first_mistake
-from dentometry.models.manifest import NETWORKS, Method, Section, fits_method
-from dentometry.training.loop import Schedule
+from dentometry.models.manifest import (
+    DONORS,
+    NETWORKS,
+    Method,
+    Section,
+    fits_method,
+)
+from dentometry.models.screening import BayesianSettings
+from dentometry.perio.postprocess import Postprocess
+from dentometry.training.optimiser import Schedule
 from dentometry.training.tasks.cephalogram import School
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -31,8 +40,12 @@ class Recipe(Section):
     start_from: str | None = None
     """A bundled model or a bundle's folder; otherwise ImageNet."""
     landmarks: tuple[str, ...] = ()
+    """With none, all that the training images label."""
     schools: dict[str, School] = Field(default_factory=dict)
     defect_share: float = Field(default=0.0, ge=0, le=1)
+    bayesian: BayesianSettings | None = None
+    detector_side: int = Field(default=256, ge=64, multiple_of=32)
+    postprocess: Postprocess = "none"
     phases: tuple[Phase, ...] = Field(min_length=1)
     report_on: tuple[str, ...] = ()
 
@@ -42,15 +55,31 @@ class Recipe(Section):
 
     def lasting(self, minutes: float) -> "Recipe":
         """The same recipe with every budget scaled to this total."""
+        return self._scaled(lambda _network: minutes / self.minutes)
+
+    def each_lasting(self, minutes: float) -> "Recipe":
+        """The same recipe with this total for each network."""
+        return self._scaled(lambda network: minutes / self.keeping({network}).minutes)
+
+    def _scaled(self, factor: Callable[[str], float]) -> "Recipe":
         content = self.model_dump()
         for phase in content["phases"]:
-            for schedule in phase["networks"].values():
-                schedule["minutes"] *= minutes / self.minutes
+            for network, schedule in phase["networks"].items():
+                schedule.update(minutes=round(schedule["minutes"] * factor(network), 9), steps=None)
         return Recipe.model_validate(content)
 
+    def keeping(self, networks: Container[str]) -> "Recipe":
+        phases = tuple(
+            phase.model_copy(
+                update={"networks": {k: v for k, v in phase.networks.items() if k in networks}}
+            )
+            for phase in self.phases
+        )
+        return self.model_copy(update={"phases": phases})
 
-def load_recipe(name: str) -> Recipe:
-    """A bundled model's recipe by its name, or a TOML file."""
+
+def load_recipe(name: str, method: Method | None = None) -> Recipe:
+    """A bundled recipe by its name, or a TOML file. One recipe can serve all of Banks' donors."""
     bundled = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
     path = bundled.get(name, Path(name))
     if not path.is_file():
@@ -61,6 +90,15 @@ def load_recipe(name: str) -> Recipe:
         raise UsageError(f"{path}: {first_mistake(error)}") from None
     except ValueError as error:
         raise UsageError(f"{path} is not TOML: {error}") from None
+    method = method or recipe.method
+    if method in DONORS and recipe.method in DONORS:
+        others = {n for donor in DONORS for n in NETWORKS[donor]}.difference(NETWORKS[method])
+        recipe = recipe.keeping({n for phase in recipe.phases for n in phase.networks} - others)
+        recipe = recipe.model_copy(update={"method": method, "name": f"{recipe.name}-{method}"})
+    if method != recipe.method:
+        raise UsageError(f"{name} is a recipe for {recipe.method}, not for {method}")
+    if (method == "ceph-bayesian") != (recipe.bayesian is not None):
+        raise UsageError(f"{path}: ceph-bayesian needs a [bayesian] table, and no other method")
     if not all(fits_method(recipe.method, phase.networks) for phase in recipe.phases):
         needed = " and ".join(NETWORKS[recipe.method])
         raise UsageError(f"{path}: every phase needs the networks {needed}, and no unknown one")

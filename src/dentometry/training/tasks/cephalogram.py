@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 from torch import Tensor
 
+from dentometry.ceph.facing import SKETCH
 from dentometry.core.geometry import Affine, Array, bounding_box, corners, extent, inside
 from dentometry.datasets.sample import Sample, stack
-from dentometry.models import skull
+from dentometry.io.reader import read
+from dentometry.models import skull, triage
+from dentometry.models.observation import NotFoundError
+from dentometry.models.picture import Picture
 from dentometry.models.skull import PATCH_SIZE, SKULL_SIZE
 from dentometry.training import augment
 from dentometry.training.losses import point_loss
 from dentometry.training.network import Design
-from dentometry.training.tasks.task import Example, Task, Tensors, picture_of
+from dentometry.training.tasks.task import Example, Task, Tensors
 
 NEIGHBOUR_WEIGHT = 0.5
 
@@ -30,6 +36,30 @@ class School:
     ignored: tuple[str, ...] = ()
 
 
+@cache
+def upright(path: Path) -> Picture:
+    """As a model will be shown it. A picture that is not recognised is taken as it is."""
+    radiograph = read(path)
+    picture = Picture.of(radiograph.pixels, radiograph.aspect)
+    try:
+        found = triage.recognise(picture)
+    except NotFoundError:
+        return picture
+    return found.views[0].on_its_own() if found.kind == "ceph" else picture
+
+
+def _spacing(sample: Sample, picture: Picture) -> float:
+    """It only sets the size of the mean skull, so an estimate will do."""
+    if sample.spacing_mm:
+        return sample.spacing_mm
+    names = [name for name in sample.landmarks if name in SKETCH]
+    if len(names) < len(SKETCH) / 4:
+        return skull.USUAL_FILM_MM / max(picture.size)
+    points = picture.to_file.inverse()(stack(sample.landmarks, names))
+    sketch = np.array([SKETCH[name] for name in names], dtype=float)
+    return Affine.similarity(points, sketch).magnification
+
+
 class CephalogramTask(Task):
     def __init__(
         self, samples: list[Sample], names: Sequence[str], schools: dict[str, School]
@@ -37,10 +67,16 @@ class CephalogramTask(Task):
         self.samples = samples
         self.names = tuple(names)
         self.schools = [schools.get(sample.dataset, School()) for sample in samples]
-        self.points = np.array([stack(sample.landmarks, names) for sample in samples])
+        self.pictures = [upright(sample.path) for sample in samples]
+        self.points = np.array(
+            [
+                picture.to_file.inverse()(stack(sample.landmarks, names))
+                for picture, sample in zip(self.pictures, samples, strict=True)
+            ]
+        )
         for points, school in zip(self.points, self.schools, strict=True):
             points[np.isin(names, school.ignored)] = np.nan
-        spacings = np.array([sample.spacing_mm for sample in samples], dtype=float)
+        spacings = np.array(list(map(_spacing, samples, self.pictures)))
         self.mean_shape = skull.mean_shape_of(self.points * spacings[:, None, None])
         self.alignments = [skull.align(self.mean_shape, points) for points in self.points]
         shares = np.array([school.share for school in self.schools])
@@ -73,7 +109,7 @@ class SkullTask(CephalogramTask):
             crop = crop @ middle.inverse() @ Affine.scale(zoom) @ Affine.shift(offset) @ middle
             crop = crop @ augment.jitter(rng, SKULL_SIZE, degrees=12, stretch=0.05, shift=0)
         to_crop = crop.inverse()
-        picture = picture_of(self.samples[index].path)
+        picture = self.pictures[index]
         image = picture.crop(crop, SKULL_SIZE, augment.frame_grey(rng))
         if rng.random() < 0.35:
             window = to_crop(_tighter_window(rng, self.points[index]))
@@ -123,7 +159,7 @@ class PatchTask(CephalogramTask):
         crop = skull.patch_crop(scaled, self.targets[index, channel], self.size)
         miss = (12 if rng.random() < 0.2 else 6) * self.size[0] / PATCH_SIZE[0]
         crop = crop @ augment.jitter(rng, self.size, degrees=6, stretch=0.06, shift=miss)
-        picture = picture_of(self.samples[index].path)
+        picture = self.pictures[index]
         image = picture.crop(crop, self.size, augment.frame_grey(rng))
         points = crop.inverse()(self.targets[index])
         weights = NEIGHBOUR_WEIGHT * inside(points, extent(self.size), margin=7)

@@ -12,7 +12,8 @@ from torch import Tensor
 from dentometry.core.geometry import Size
 from dentometry.io.reader import read
 from dentometry.models.picture import Image, Picture, standardise
-from dentometry.training.network import Design
+from dentometry.training.network import Design, Network
+from dentometry.training.networks.architecture import Architecture
 
 Example = tuple[Image, dict[str, ArrayLike]]
 Tensors = dict[str, Tensor]
@@ -29,10 +30,16 @@ class Task(ABC):
     @abstractmethod
     def loss(self, outputs: Tensors, targets: Tensors) -> Tensor: ...
 
+    def network(self) -> Architecture:
+        return Network(self.design)
+
+    def inputs(self, crops: list[Image]) -> Image:
+        return standardise(crops)
+
     def batch(self, rng: Generator, size: int) -> tuple[Image, dict[str, Image]]:
         crops, targets = zip(*(self.example(rng) for _ in range(size)), strict=True)
         stacked = {key: np.array([one[key] for one in targets], np.float32) for key in targets[0]}
-        return standardise(list(crops)), stacked
+        return self.inputs(list(crops)), stacked
 
 
 @cache

@@ -1,0 +1,1 @@
+"""The losses, each as its architecture's authors define it."""

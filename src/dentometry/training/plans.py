@@ -1,0 +1,159 @@
+"""From what a user asks for, and the data that there is, to a recipe that can be carried out."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from dentometry.core.errors import UsageError
+from dentometry.datasets.sample import Sample
+from dentometry.datasets.selection import default_splits, load_set, select
+from dentometry.evaluation.calibration import check_enough_points
+from dentometry.models.bundle import open_bundle
+from dentometry.models.manifest import DONORS, NETWORKS, SEGMENTER, Method, kind_for
+from dentometry.training.optimiser import Schedule
+from dentometry.training.recipe import Phase, Recipe, load_recipe
+from dentometry.training.tasks.objects import is_outlined
+
+log = logging.getLogger(__name__)
+USUAL_RECIPES: dict[Method, str] = {
+    "ceph-heatmaps": "ceph-isbi2015",
+    "ceph-bayesian": "ceph-bayesian",
+    "periapical-heatmaps": "periapical",
+    **dict.fromkeys(DONORS, "banks"),
+}
+FINE_TUNING_MINUTES, FINE_TUNING_RATE = 7.0, 0.4
+"""The rate is a share of the recipe's."""
+FEWEST_LANDMARKS = 3
+Splits = tuple[tuple[str, ...], tuple[str, ...]]
+"""To train on, and to calibrate on."""
+
+
+def method_named(name: str) -> Method:
+    for method in NETWORKS:
+        if method == name.lower():
+            return method
+    raise UsageError(f"'{name}' is not a method; there are {', '.join(USUAL_RECIPES)}")
+
+
+def plan(
+    name: str | None, method: Method | None, start_from: str | None, data: Path, splits: Splits
+) -> Recipe:
+    """A named recipe, or else the method's usual one, moved to other splits where need be."""
+    if any(splits) and not all(splits):
+        raise UsageError("--split and --calibrate-on go together; with neither, both are chosen")
+    if name:
+        recipe = load_recipe(name, method)
+        recipe = on_splits(recipe, splits) if all(splits) else recipe
+        return recipe.model_copy(update={"start_from": start_from or recipe.start_from})
+    method = method or (open_bundle(start_from).manifest.method if start_from else None)
+    if method not in USUAL_RECIPES:
+        raise UsageError(
+            f"name a recipe, a model with --from, or a --method: {', '.join(USUAL_RECIPES)}"
+        )
+    recipe = load_recipe(USUAL_RECIPES[method], method)
+    if not (start_from or all(splits)) and _holds(data, recipe):
+        return recipe
+    recipe = on_splits(recipe, splits if all(splits) else default_splits(load_set(data)))
+    if start_from:
+        return _fine_tuning(recipe, start_from)
+    return recipe.model_copy(update={"name": f"{method}-{data.resolve().name}"})
+
+
+def on_splits(recipe: Recipe, splits: Splits) -> Recipe:
+    """In one phase, in which each network has the time of all its phases."""
+    networks: dict[str, Schedule] = {}
+    for phase in recipe.phases:
+        for name, more in phase.networks.items():
+            if first := networks.get(name):
+                steps = first.steps + more.steps if first.steps and more.steps else None
+                more = replace(first, minutes=first.minutes + more.minutes, steps=steps)
+            networks[name] = more
+    phase = Phase(
+        train_on=splits[0],
+        calibrate_on=splits[1],
+        wrong_share=recipe.phases[-1].wrong_share,
+        networks=networks,
+    )
+    changes = {"phases": (phase,), "landmarks": (), "schools": {}, "report_on": splits[1]}
+    return recipe.model_copy(update=changes)
+
+
+def _fine_tuning(recipe: Recipe, start_from: str) -> Recipe:
+    start, phase = open_bundle(start_from).manifest, recipe.phases[0]
+    _require_method(recipe, start_from)
+    networks = {
+        name: replace(schedule, rate=FINE_TUNING_RATE * schedule.rate)
+        for name, schedule in phase.networks.items()
+        if name in start.graphs
+    }
+    changes: dict[str, object] = {
+        "name": f"{start.name}-tuned",
+        "start_from": start_from,
+        "bayesian": start.bayesian,
+        "postprocess": start.postprocess,
+        "phases": (phase.model_copy(update={"networks": networks}),),
+    }
+    if start.method in DONORS:
+        changes["detector_side"] = start.graphs[NETWORKS[start.method][0]].size[0]
+    return recipe.model_copy(update=changes).lasting(FINE_TUNING_MINUTES)
+
+
+def _holds(data: Path, recipe: Recipe) -> bool:
+    try:
+        select(data, [split for phase in recipe.phases for split in phase.train_on])
+    except UsageError:
+        return False
+    return True
+
+
+def _require_method(recipe: Recipe, model: str | None) -> None:
+    if model and open_bundle(model).manifest.method != recipe.method:
+        raise UsageError(f"{model} is not a {recipe.method} model")
+
+
+def fitted_to_data(recipe: Recipe, data: Path) -> Recipe:
+    """Finds now what would otherwise fail, or mislead, after hours of training."""
+    _require_method(recipe, recipe.start_from)
+    trained: set[Path] = set()
+    for phase in recipe.phases:
+        samples = select(data, phase.train_on)
+        kinds = {sample.kind for sample in samples}
+        if recipe.method == "periapical-heatmaps" and phase.wrong_share and len(kinds) > 1:
+            kinds.remove("ceph")  # Their fragments are among the wrong pictures.
+        if recipe.method != "triage" and kinds != {kind_for(recipe.method)}:
+            raise UsageError(f"train_on holds radiographs that a {recipe.method} model cannot use")
+        if kind_for(recipe.method) == "ceph":
+            recipe = recipe.model_copy(update={"landmarks": _landmarks(recipe, samples)})
+        if SEGMENTER in phase.networks and not any(map(is_outlined, samples)):
+            log.warning("No tooth has an outline, so there will be no segmenter.")
+            recipe = recipe.keeping(NETWORKS[recipe.method])
+        if phase.calibrate_on and not recipe.start_from:
+            check_enough_points(select(data, phase.calibrate_on))
+        trained |= {sample.path for sample in samples}
+        if any(s.path in trained for s in select(data, (*phase.calibrate_on, *recipe.report_on))):
+            raise UsageError("calibrate_on and report_on may not hold images that were trained on")
+    return recipe
+
+
+def _landmarks(recipe: Recipe, samples: Sequence[Sample]) -> tuple[str, ...]:
+    """With none named, those that most images label: first the starting model's, in its order."""
+    counts = Counter(name for sample in samples for name in sample.landmarks)
+    usual = [name for name, count in counts.items() if 2 * count >= len(samples)]
+    known = open_bundle(recipe.start_from).manifest.landmarks if recipe.start_from else ()
+    names = recipe.landmarks or tuple(dict.fromkeys(n for n in (*known, *usual) if n in usual))
+    if not recipe.landmarks and (rare := counts.keys() - names):
+        log.warning("Left out, as under half the images have them: %s", ", ".join(sorted(rare)))
+    if unknown := set(names) - counts.keys():
+        raise UsageError(f"no training image has {', '.join(sorted(unknown))}")
+    for sample in samples:
+        if (
+            len({tuple(sample.landmarks[n]) for n in names if n in sample.landmarks})
+            < FEWEST_LANDMARKS
+        ):
+            raise UsageError(
+                f"{sample.path} has fewer than {FEWEST_LANDMARKS} of the landmarks, which are too "
+                "few to lay a skull on; `dataset check` lists such images"
+            )
+    return names
