@@ -90,7 +90,7 @@ def _from_table(path: Path) -> Analyses:
 
 def _from_toml(text: str, path: Path) -> Analyses:
     try:
-        tables = tomllib.loads("\n".join(text.splitlines()))
+        tables = tomllib.loads("\n".join(text.splitlines()).replace("\N{NO-BREAK SPACE}", " "))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: the norms are not valid TOML: {error}") from error
     if not tables:

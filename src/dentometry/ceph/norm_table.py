@@ -35,7 +35,9 @@ def read_norm_table(path: Path) -> dict[str, dict[str, list[Placed]]]:
         analysis = row["analysis"] or analysis
         if row["source"]:
             sources.setdefault(analysis, row["source"])
-        if row["measure"] or row.has("mean"):
+        if row.has("mean") and not row["measure"]:
+            raise UsageError(f"{row.place} has a mean, but names no measure")
+        if row["measure"]:
             name = _MEASURES.get(key(row["measure"]), row["measure"])
             fields = _fields(row, name, sources.get(analysis, "")) if name in MEASURES else {}
             analyses.setdefault(analysis, {}).setdefault(name, []).append((row.place, fields))
@@ -60,6 +62,8 @@ def _fields(row: Row, measure: str, source: str) -> dict[str, Any]:
     fields |= {name: row.number(name) for name in AGES if row.has(name)}
     if not fields:
         return {}
-    sex = SEXES.get(row["sex"].lower(), row["sex"]) if row.has("sex") else None
+    if "mean" not in fields:
+        raise UsageError(f"{row.place}: give a mean, or leave all its numbers out for no norm")
+    sex = SEXES.get(key(row["sex"]), row["sex"]) if row.has("sex") else None
     texts = {"source": row["source"] or source, "note": row.has("note") and row["note"], "sex": sex}
     return fields | {name: text for name, text in texts.items() if text}

@@ -14,6 +14,7 @@ from dentometry.core.errors import UsageError
 SUFFIXES = (".csv", ".tsv", ".txt")
 BLANKS = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none")
 _HEADER_WITHIN = 2**16
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\x1b\u200b\ufeff]")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d?[.,]\d{3}")
 """As 1,234. With more digits in front it would be larger than any image."""
 _WRITTEN_WITH = {
@@ -62,7 +63,7 @@ class Row:
 
 def key(title: str) -> str:
     """`Pixel Size`, `pixel-size` and `PixelSize` are all `pixel_size`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", title)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", normalize("NFKC", title))
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
@@ -85,8 +86,7 @@ KeysOf = Callable[[Sequence[str]], list[str] | None]
 def has_header(path: Path, keys_of: KeysOf) -> bool:
     with path.open("rb") as file:
         head = file.read(_HEADER_WITHIN)
-    # Whole lines only, lest a character be cut in two. UTF-16 needs an even length.
-    text = decoded(head) or decoded(head[: head.rfind(b"\n")]) or ""
+    text = decoded(head) or decoded(head[: head.rfind(b"\n")]) or ""  # It may end mid-character.
     return _header(text, keys_of) is not None
 
 
@@ -148,7 +148,7 @@ def _lines(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def _tidy(cell: str) -> str:
     """Excel keeps a cell's leading zeros only as ="001"."""
-    text = normalize("NFC", cell).replace("\u200b", "").replace("\ufeff", "").strip()
+    text = _UNSEEN.sub("", normalize("NFC", cell)).strip()
     return " ".join(re.sub(r'^="(.*)"$', r"\1", text).split())
 
 

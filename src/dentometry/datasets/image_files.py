@@ -5,15 +5,9 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
-from PIL import Image
-from PIL.ExifTags import Base as Tag
-
 from dentometry.core.errors import RefusedError
 from dentometry.datasets.survey import folders_in, visible_in
-from dentometry.io.reader import is_radiograph_file, read
-
-QUARTER_TURNS = (5, 6, 7, 8)
-"""EXIF's orientations that swap width and height."""
+from dentometry.io.reader import is_radiograph_file
 
 
 class ImageFiles:
@@ -51,19 +45,6 @@ class ImageFiles:
                     index[None, name].append(path)
                     index[folder, name].append(path)
         return index
-
-
-def shown_size(path: Path) -> tuple[int, int] | None:
-    """Width and height after EXIF's turn, from the header if that will do. None if unreadable."""
-    try:
-        with Image.open(path, formats=["JPEG", "BMP"]) as image:
-            turned = image.getexif().get(Tag.Orientation) in QUARTER_TURNS
-            return image.size[::-1] if turned else image.size
-    except Exception:
-        try:
-            return read(path).size
-        except RefusedError:
-            return None
 
 
 def _loose(name: str) -> str:

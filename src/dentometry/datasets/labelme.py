@@ -7,17 +7,15 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from dentometry.core.errors import RefusedError
+from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.tables import decoded
-from dentometry.datasets.image_files import ImageFiles, shown_size
+from dentometry.datasets.image_files import ImageFiles
+from dentometry.datasets.image_headers import CORNER_ORIGIN, size_of
 from dentometry.datasets.sample import Sample
 from dentometry.datasets.splits import splits_in_path
 from dentometry.datasets.survey import Remark, Survey, folders_in, json_files, starts_with_keys
 from dentometry.datasets.tracings import Mark, Shape, Tracing, samples_from
 from dentometry.io.validation import first_mistake
-
-FIRST_PIXELS_CENTRE = 0.5
-"""LabelMe counts from the image's corner."""
 
 
 class _Shape(BaseModel):
@@ -54,7 +52,7 @@ def survey(folder: Path) -> Survey:
             tracing = _tracing(path, images)
             if tracing.path in tracings:
                 raise RefusedError(f"another file already labels {tracing.path.name}")
-        except RefusedError as error:
+        except (RefusedError, UsageError) as error:
             passed_over.append(Remark(path, str(error)))
         else:
             tracing.splits = splits_in_path(path.relative_to(folder))
@@ -70,7 +68,7 @@ def _tracing(path: Path, images: ImageFiles) -> Tracing:
         raise RefusedError(f"not a LabelMe file ({cause})") from None
     tracing = Tracing(_image(path, file, images))
     for shape in file.shapes:
-        name, vertices = " ".join(shape.label.split()), np.array(shape.points) - FIRST_PIXELS_CENTRE
+        name, vertices = " ".join(shape.label.split()), np.array(shape.points) - CORNER_ORIGIN
         tooth = "" if shape.group_id is None else str(shape.group_id)
         if len(vertices) == 1:
             tracing.marks.append(Mark(name, vertices[0], tooth=tooth))
@@ -90,8 +88,8 @@ def _image(path: Path, file: _File, images: ImageFiles) -> Path:
     image = beside[0] if len(beside) == 1 else images.find(file.image or path.stem, path.parent)
     if image is None:
         raise RefusedError(f"its image {file.image or path.stem} is missing")
-    size = shown_size(image)
-    if size and file.width and file.height and size != (file.width, file.height):
+    size = size_of(image)  # LabelMe, too, shows an image as its EXIF turns it.
+    if file.width and file.height and size != (file.width, file.height):
         raise RefusedError(
             f"its points are for an image of {file.width} × {file.height} pixels, but {image.name} "
             f"is {size[0]} × {size[1]}: it was resized or turned, or labelled without its EXIF turn"

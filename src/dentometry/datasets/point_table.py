@@ -16,7 +16,8 @@ from dentometry.datasets.survey import Remark, Survey, visible_in
 from dentometry.datasets.tracings import Mark, Tracing, samples_from
 
 TITLES = {
-    "image": ("image", "image_name", "image_path", "image_file", "file", "file_name", "filename"),
+    "image": ("image", "image_name", "image_path", "image_file", "file", "file_name", "filename",
+              "image_id", "name"),
     "landmark": ("landmark", "landmark_name", "point", "keypoint", "label", "name"),
     "spacing": ("spacing", "spacing_mm", "pixel_spacing", "pixel_spacing_mm", "pixel_size",
                 "pixel_size_mm", "mm_per_pixel", "mm_px"),
@@ -76,24 +77,26 @@ def _tables(folder: Path) -> Iterator[Path]:
 def _keys(titles: Sequence[str]) -> list[str] | None:
     """A coordinate's key is `x` or `y`, and in a wide table `x:NAME`. Other columns have none."""
     plain = [key(title) for title in titles]
-    if set(plain).isdisjoint(TITLES["image"]):
-        return None
     keys = [""] * len(titles)
     for column, synonyms in TITLES.items():
-        if title := next((title for title in synonyms if title in plain), None):
+        free = [own for own, taken in zip(plain, keys, strict=True) if not taken]
+        if title := next((title for title in synonyms if title in free), None):
             keys = [column if own == title else k for own, k in zip(plain, keys, strict=True)]
+    if "image" not in keys:
+        return None
     for form in _COORDINATES:
-        found = [None if k else form.fullmatch(t) for t, k in zip(titles, keys, strict=True)]
-        axes = [
-            f"{m['axis'].lower()}:{m['name'] or ''}".removesuffix(":") if m else "" for m in found
-        ]
+        axes = [_axis(form.fullmatch(title)) for title in titles]
         for index, axis in enumerate(axes):
-            if {f"x{axis[1:]}", f"y{axis[1:]}"} <= set(axes) and axis:
+            if axis and not keys[index] and {f"x{axis[1:]}", f"y{axis[1:]}"} <= set(axes):
                 keys[index] = axis
     if {"landmark", "x", "y"} <= set(keys):
         return ["" if ":" in k else k for k in keys]
     wide = ["" if k in ("landmark", "x", "y") else k for k in keys]
     return wide if any(":" in k for k in wide) else None
+
+
+def _axis(found: re.Match[str] | None) -> str:
+    return f"{found['axis'].lower()}:{found['name'] or ''}".removesuffix(":") if found else ""
 
 
 def _marks(row: Row) -> Iterator[Mark]:
@@ -102,7 +105,7 @@ def _marks(row: Row) -> Iterator[Mark]:
         y = f"y{x[1:]}"
         if x.partition(":")[0] != "x" or not (row.has(x) or row.has(y)):
             continue
-        if re.search(r"[mc]m\W?$", row.titles[x]) and x[2:] != row.titles[x][2:]:
+        if re.search(r"([\W_]|[xy])[mc]m\W?$", row.titles[x]):
             raise UsageError(f"{row.place}: {row.titles[x]} is not in pixels; give pixels")
         if not (name := x[2:] or row["landmark"]):
             raise UsageError(f"{row.place} names no landmark")
@@ -124,5 +127,5 @@ def _add_details(tracing: Tracing, row: Row) -> None:
             raise UsageError(f"{row.place}: an earlier row gives this image another patient")
         tracing.patient = row["patient"].casefold()
     if row.has("split"):
-        tracing.splits.add(re.sub(r"^fold\W+", "fold", re.sub(r"[ /]", "-", row["split"].lower())))
+        tracing.splits.add(key(row["split"]).replace("fold_", "fold").replace("_", "-"))
     tracing.device = tracing.device or row["device"]

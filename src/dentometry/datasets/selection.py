@@ -170,4 +170,9 @@ def _no_such_set(root: Path, name: str) -> str:
         cause = f"has no data set '{name}'" if name else "is not one data set"
         return f"{root} {cause}; it holds {', '.join(sets)}. Write SET/SPLIT, as in {sets[0]}/{ALL}"
     folder = root / name if (root / name).is_dir() else root
-    return f"{folder} holds no labels in a known layout: {', '.join(LAYOUTS)}"
+    known = f"{folder} holds no labels in a known layout: {', '.join(LAYOUTS)}"
+    if any(path.suffix.lower() == ".csv" for path in visible_in(folder)):
+        return (
+            f"{known}. A CSV needs the columns image, landmark, x, y; or image, S_x, S_y, N_x, ..."
+        )
+    return known
