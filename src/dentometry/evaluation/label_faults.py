@@ -1,0 +1,139 @@
+"""What is wrong with one image's labels, as far as they and the image's size can tell."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from dentometry.analysis.spacing import objection_to
+from dentometry.core.geometry import Affine, Array, corners, dot, extent, inside, length
+from dentometry.core.landmark import Landmark, Region
+from dentometry.core.radiograph import Spacing
+from dentometry.datasets.sample import LabelledTooth, Points, Sample
+from dentometry.evaluation.tooth_matching import as_tooth
+from dentometry.models.observation import Observation
+
+USUAL_SHARE = 0.75
+"""A landmark that fewer of a set's images have is an optional one."""
+RARE_SHARE = 0.05
+POSSIBLE_IMAGE_MM = {"ceph": (20, 600), "periapical": (15, 120)}
+"""Of the longer side. A user's own landmarks may be on any radiograph."""
+EDGE_PIXELS = 1.0
+"""Tools differ by this much in where an image ends."""
+# Teeth in contact, and a chin's points on a sharp chin, can share a pixel.
+MAY_COINCIDE = ({"U6", "L6"}, {"U5", "L5"}, {"U1", "L1"}, {"UL", "LL"}, {"Gn", "Me"}, {"Gn", "Pog"})
+NECK = ("CEJ-m", "BL-m", "CEJ-d", "BL-d")
+FIRST_PREMOLAR = 4
+
+
+def usual_and_rare(samples: Sequence[Sample]) -> tuple[list[str], set[str]]:
+    counts = Counter(name for sample in samples for name in sample.landmarks)
+    # In a small set, one image without a point must not make it optional.
+    least = min(USUAL_SHARE * len(samples), len(samples) - 1)
+    usual = [name for name, count in counts.items() if count >= least]
+    return usual, {name for name, count in counts.items() if count <= RARE_SHARE * len(samples)}
+
+
+def missing_points(sample: Sample, usual: Sequence[str], rare: set[str]) -> Iterator[str]:
+    if sample.kind == "periapical":
+        for tooth in sample.teeth:
+            if missing := [name for name in NECK if name not in tooth.points]:
+                yield f"{_named(tooth)} is missing {', '.join(missing)}"
+        return
+    if missing := [name for name in usual if name not in sample.landmarks]:
+        yield f"missing {', '.join(missing)}, which most of the images have"
+    elif not sample.landmarks:
+        yield "all its points are missing"
+    if odd := [name for name in sample.landmarks if name in rare]:
+        yield f"few other images have {', '.join(odd)}; check the spelling"
+
+
+def doubled_points(sample: Sample) -> Iterator[str]:
+    for points in sample.readers.values() or [sample.landmarks]:
+        for (a, first), (b, second) in combinations(points.items(), 2):
+            if tuple(first) == tuple(second) and {a, b} not in MAY_COINCIDE:
+                yield f"one point is doubled as {a} and {b}, at {_at(first)}"
+    for one, other in combinations(sample.teeth, 2):
+        shared = one.points.keys() & other.points.keys()
+        gaps = [float(length(one.points[name] - other.points[name])) for name in shared]
+        if len(gaps) > 1 and max(gaps) < 0.05 * length(np.subtract(one.box[2:], one.box[:2])):
+            yield f"{_named(one)} is doubled"
+
+
+def points_outside(sample: Sample, size: tuple[int, int]) -> Iterator[str]:
+    ridges = [{"ARR": f.point} for f in sample.findings if f.point is not None]
+    placed: list[Points] = [*sample.readers.values(), sample.landmarks, *ridges]
+    outside: dict[str, Array] = {}
+    for points in (*placed, *(tooth.points for tooth in sample.teeth)):
+        for name, point in points.items():
+            if not inside(point, extent(size), -EDGE_PIXELS):
+                outside.setdefault(name, point)
+    if outside:
+        listed = ", ".join(f"{name} {_at(point)}" for name, point in outside.items())
+        yield f"outside the image of {size[0]} × {size[1]} pixels: {listed}"
+    if len(sample.landmarks) > 1 and np.abs([*sample.landmarks.values()]).max() <= 1:
+        yield "its points are shares of the image's size; give pixels"
+
+
+def impossible_spacing(sample: Sample, size: tuple[int, int]) -> Iterator[str]:
+    if sample.spacing_mm is None:
+        return
+    exact = Region((0.0, 0.0), 0.0)
+    labels = Observation(
+        {name: Landmark(x, y, exact) for name, (x, y) in sample.landmarks.items()},
+        tuple(as_tooth(tooth, sample.jaw) for tooth in sample.teeth),
+    )
+    mm = sample.spacing_mm * max(size[0], size[1] * sample.aspect)
+    least, most = POSSIBLE_IMAGE_MM[sample.kind]
+    objection = None if least <= mm <= most else f"the image {mm:.0f} mm long"
+    if 0 < mm < np.inf:
+        spacing = Spacing.of_width(sample.spacing_mm, sample.aspect)
+        objection = objection_to(spacing, labels) or objection
+    if objection:
+        yield f"impossible spacing: {sample.spacing_mm:.4g} mm a pixel makes {objection}"
+
+
+def swapped_sides(sample: Sample) -> Iterator[str]:
+    """Within a tooth, and between back teeth, whose mesial sides all face one way."""
+    facing = []
+    for tooth in sample.teeth:
+        if (mesial := _mesial(tooth)) is None:
+            continue
+        for level in ("BL", "RL"):
+            if {f"{level}-m", f"{level}-d"} <= tooth.points.keys():
+                along = dot(tooth.points[f"{level}-m"] - tooth.points[f"{level}-d"], mesial)
+                # Apexes that overlap may cross by a little.
+                if along < -0.25 * dot(mesial, mesial):
+                    yield f"{_named(tooth)} has mesial and distal swapped between CEJ and {level}"
+        is_back = tooth.roots > 1 or (tooth.position or 0) >= FIRST_PREMOLAR
+        if tooth.mesial_known and is_back:
+            facing.append((tooth, mesial))
+    for (one, mesial), (other, others_mesial) in combinations(facing, 2):
+        if dot(mesial, others_mesial) < 0:
+            yield f"mesial and distal are swapped on {_named(one)} or on {_named(other)}"
+            return
+        further_back = other.position - one.position if one.position and other.position else 0
+        if further_back * dot(_middle(other) - _middle(one), mesial) > 0:
+            yield "mesial and distal are swapped: the teeth's numbers rise toward the mesial side"
+            return
+
+
+def _mesial(tooth: LabelledTooth) -> Array | None:
+    """Across the axis, as long as the neck is wide."""
+    if not {"CEJ-m", "CEJ-d"} <= tooth.points.keys():
+        return None
+    across = Affine.turn(tooth.axis_deg)((1, 0))
+    return across * dot(tooth.points["CEJ-m"] - tooth.points["CEJ-d"], across)
+
+
+def _middle(tooth: LabelledTooth) -> Array:
+    return np.asarray(corners(tooth.box).mean(axis=0))
+
+
+def _named(tooth: LabelledTooth) -> str:
+    return f"the tooth at {_at(_middle(tooth))}"
+
+
+def _at(point: Array) -> str:
+    return f"({point[0]:.0f}, {point[1]:.0f})"
