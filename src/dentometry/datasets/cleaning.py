@@ -138,8 +138,10 @@ def _crownward(box: Box, points: Points) -> Array | None:
     known = [level for level in levels if level is not None]
     if len(known) > 1:
         return np.asarray(known[0] - known[-1])
-    apex = levels[-1]
-    return None if apex is None else np.asarray(corners(box).mean(axis=0) - apex)
+    neck, apex, centre = levels[0], levels[-1], corners(box).mean(axis=0)
+    if neck is not None:
+        return np.array([0.0, neck[1] - centre[1]])
+    return None if apex is None else np.asarray(centre - apex)
 
 
 def _axis_deg(box: Box, points: Points, outline: Array | None) -> float:

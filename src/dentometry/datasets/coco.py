@@ -27,6 +27,7 @@ SEPE_CREDIT = (
     "Universe's dent-dataset/dental-annotation (CC BY 4.0). The keypoints, crowns, tooth numbers "
     "and findings are model-labelled, and those labels are not published."
 )
+ROBOFLOW_FILE = "_annotations.coco.json"
 MOST_FILES = 30
 """A folder with more JSON files than this has one for each image, so is not COCO."""
 _SIGNS = (("categories",), ("category_id",), ("images", "file_name"))
@@ -41,7 +42,7 @@ def load(folder: Path) -> list[Sample]:
 
 
 def survey(folder: Path) -> Survey:
-    """Splits are each image's own, or else those that its file or that file's folder is named as."""
+    """Splits are each image's own, or else those in the path of its label file."""
     paths = list(_label_files(folder))
     # Boxes and captions often lie beside the keypoints, in files of their own.
     paths = [path for path in paths if b'"keypoints"' in path.read_bytes()] or paths
@@ -90,19 +91,19 @@ def _add(found: Survey, path: Path, folder: Path, images: ImageFiles) -> None:
         text = f"it has annotations of image {orphans[0]}, which it does not list"
         found.passed_over.append(Remark(path, text))
     # These two editors count from the image's corner. COCO's own keypoints count as we do.
-    is_drawn = "roboflow" in f"{coco.info}".lower() or any(
+    is_drawn = path.name == ROBOFLOW_FILE or any(
         annotation.attributes.occluded is not None for annotation in coco.annotations
     )
     reader = coco_labels.Reader(path, coco.categories, CORNER_ORIGIN * is_drawn)
     splits = _splits_named(str(path.relative_to(folder).with_suffix("")))
-    is_sepe = SEPE_MARK in f"{coco.info}"
+    is_sepe, name = SEPE_MARK in f"{coco.info}", folder.resolve().name
     for image in coco.images:
         try:
             file = _image_file(image, path, folder, images)
         except RefusedError as error:
             found.passed_over.append(Remark(path, str(error)))
             continue
-        sample = _described(image, file, folder, splits, reader)
+        sample = _described(image, file, name, splits, reader)
         sample = reader.labelled(sample, by_image[image.id])
         if not (by_image[image.id] or image.kind):
             sample = replace(sample, notes=(*sample.notes, "nothing is labelled on it"))
@@ -131,7 +132,7 @@ def _image_file(image: Image, labels: Path, folder: Path, images: ImageFiles) ->
 
 
 def _described(
-    image: Image, file: Path, folder: Path, splits: set[str], reader: coco_labels.Reader
+    image: Image, file: Path, set_name: str, splits: set[str], reader: coco_labels.Reader
 ) -> Sample:
     spacing_mm, notes = image.spacing_mm, image.notes
     if spacing_mm is not None and spacing_mm <= 0:
@@ -141,9 +142,9 @@ def _described(
         name=image.name or file.stem,
         path=file,
         kind=kind,
-        dataset=image.dataset or folder.resolve().name,
+        dataset=image.dataset or set_name,
         splits=frozenset(filter(None, [image.split, *image.splits])) or frozenset(splits),
-        device=image.device or folder.resolve().name,
+        device=image.device or set_name,
         spacing_mm=spacing_mm,
         aspect=image.aspect,
         jaw=image.jaw,

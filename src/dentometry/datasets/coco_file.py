@@ -22,7 +22,7 @@ class _Record(BaseModel):
 class Category(_Record):
     id: Id
     name: str
-    keypoints: list[str] = []
+    keypoints: list[str] = Field(default_factory=list)
 
 
 class Image(_Record):
@@ -34,14 +34,14 @@ class Image(_Record):
     kind: Kind | None = None
     dataset: str | None = None
     split: str | None = None
-    splits: list[str] = []
+    splits: list[str] = Field(default_factory=list)
     device: str | None = None
     spacing_mm: float | None = None
     aspect: PositiveFloat = 1.0
     jaw: Jaw | None = None
     patient: str | None = None
     credit: str | None = None
-    notes: list[str] = []
+    notes: list[str] = Field(default_factory=list)
     findings_known: bool | None = None
 
 
@@ -53,8 +53,8 @@ class Attributes(_Record):
     apex_cut: bool = False
     furcation: Annotated[Furcation | None, _BLANK_IS_NONE] = None
     line: Annotated[list[tuple[float, float]] | None, _BLANK_IS_NONE] = None
-    left_alone: list[str] = []
-    readers: dict[str, dict[str, tuple[float, float]]] = {}
+    left_alone: list[str] = Field(default_factory=list)
+    readers: dict[str, dict[str, tuple[float, float]]] = Field(default_factory=dict)
     rotation: float = 0.0
     """CVAT's, clockwise in degrees. The `bbox` is then the box before it was turned."""
     occluded: bool | None = None
@@ -69,7 +69,7 @@ class Annotation(_Record):
     keypoints: Annotated[list[float] | None, _BLANK_IS_NONE] = None
     segmentation: list[list[float]] | dict[str, Any] | None = None
     iscrowd: Literal[0, 1] | bool = 0
-    attributes: Attributes = Attributes()
+    attributes: Attributes = Field(default_factory=Attributes)
 
 
 class CocoFile(_Record):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -29,10 +30,18 @@ from dentometry.perio.tooth import FINDINGS, KEYPOINTS
 
 HEALTHY_MARK = "FBL-h"
 """The paper's labellers put it in a healthy furcation."""
+SPELLINGS = {
+    "furcationapex": "fa", "furcationbonelevel": "fbl", "bonelevel": "bl", "rootlevel": "rl",
+    "mesial": "m", "distal": "d", "centre": "c", "tripple": "triple", "roots": "root",
+}  # fmt: skip
 
 
+@cache
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower()).replace("tripple", "triple").removesuffix("s")
+    key = re.sub(r"[\W_]", "", name.lower())
+    for long, short in SPELLINGS.items():
+        key = key.replace(long, short)
+    return key
 
 
 _CLASSES = {_key(name): name for name in CLASSES}
@@ -47,8 +56,11 @@ class Reader:
         if not names:
             raise UsageError(f"{path} has no category with keypoints; export COCO keypoints")
         are_teeth = 2 * sum(_key(name) in _KEYPOINTS for name in names) > len(names)
+        classes = {_CLASSES.get(_key(category.name)) for category in categories}
+        if classes & {*CLASSES[:3]} and _KEYPOINTS.keys().isdisjoint(map(_key, names)):
+            raise UsageError(f"{path}: a tooth's keypoints must be named {', '.join(KEYPOINTS)}")
         self.kind: Kind = "periapical" if are_teeth else "ceph"
-        self.has_findings = any(_CLASSES.get(_key(c.name)) in FINDINGS for c in categories)
+        self.has_findings = not classes.isdisjoint(FINDINGS)
 
     def labelled(self, sample: Sample, annotations: Sequence[Annotation]) -> Sample:
         notes = list(sample.notes)
@@ -86,8 +98,8 @@ class Reader:
         polygons = annotation.segmentation if isinstance(annotation.segmentation, list) else []
         if any(len(polygon) % 2 for polygon in polygons):
             raise self._refusal(annotation, "a polygon has an odd number of values")
-        # Four corners are a box that an exporter has repeated.
-        rings = [np.reshape(p, (-1, 2)) - self.origin for p in polygons if len(p) > 10]
+        # With only two values of x, it is the box again, as some exporters repeat it.
+        rings = [np.reshape(p, (-1, 2)) - self.origin for p in polygons if len(set(p[::2])) > 2]
         return max(rings, key=lambda ring: cv2.contourArea(ring.astype(np.float32)), default=None)
 
     def _with_landmarks(
@@ -192,7 +204,7 @@ def _once(points: Sequence[tuple[str, Array]], notes: list[str]) -> Points:
     places = defaultdict(list)
     for name, point in points:
         places[name].append(point)
-    doubled = [name for name, found in places.items() if np.ptp(found, axis=0).any()]
+    doubled = [name for name, found in places.items() if found[1:] and np.ptp(found, axis=0).any()]
     notes += [f"{name} at {place(places[name][0])} is doubled, and left out" for name in doubled]
     return {name: found[0] for name, found in places.items() if name not in doubled}
 

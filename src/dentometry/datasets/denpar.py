@@ -44,6 +44,8 @@ LEAST_IOU = 0.7
 """Between a tooth's box and its mask's."""
 BORDER = 5
 """In pixels. What is this near the image's edge is cut by it."""
+SHORT_LINE = 20
+"""In pixels. Between teeth that overlap, so short a line may run either way."""
 MOLAR_NECK = 0.38
 """The width between the CEJs, over the tooth's length, from which it has several roots."""
 
@@ -146,10 +148,8 @@ def _outlined(boxes: list[Box], masks: Path, size: Size) -> tuple[list[BareTooth
     teeth, notes = [BareTooth(box) for box in boxes], []
     for path in sorted(masks.glob("mask*.png")):
         outline = _outline(path, size)
-        overlaps = [
-            box_iou(tooth.box, bounding_box(outline)) * (tooth.outline is None)
-            for tooth in (teeth if outline is not None else [])
-        ]
+        around = (0.0, 0.0, 0.0, 0.0) if outline is None else bounding_box(outline)
+        overlaps = [box_iou(tooth.box, around) * (tooth.outline is None) for tooth in teeth]
         if max(overlaps, default=0) < LEAST_IOU:
             notes.append(f"{path.name} is left out: it fits no box")
         else:
@@ -173,7 +173,7 @@ def _outline(path: Path, size: Size) -> Array | None:
 def _line_ends(lines: list[list[tuple[float, float]]], size: Size) -> list[LoosePoint]:
     """A bone line runs from one tooth's surface to the next, or out of the picture."""
     return [
-        LoosePoint("BL", end, away=other - end)
+        LoosePoint("BL", end, away=other - end if length(other - end) > SHORT_LINE else None)
         for line in lines
         if line
         for ends in [np.subtract([line[0], line[-1]], CORNER_ORIGIN)]

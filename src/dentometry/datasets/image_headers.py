@@ -14,7 +14,7 @@ from dentometry.core.radiograph import Radiograph
 from dentometry.io.reader import read
 
 CORNER_ORIGIN = 0.5
-"""What to take from coordinates whose (0, 0) is the image's corner, not its first pixel's centre."""
+"""To take from coordinates whose (0, 0) is the image's corner, not its first pixel's centre."""
 SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "BMP": ".bmp"}
 
 

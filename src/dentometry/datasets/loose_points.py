@@ -5,15 +5,15 @@ tilted teeth. Here each tooth is tried in many poses, its sides compete for the 
 point that has no clear place is listed instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import permutations, product
 
 import cv2
 import numpy as np
 
 from dentometry.core.geometry import Affine, Array, Box, corners, length
-from dentometry.datasets.cleaning import long_axis, place
+from dentometry.datasets.cleaning import long_axis
 
 SURE = 0.9
 """The least probability at which a point is given to a place."""
@@ -47,7 +47,7 @@ class Place:
 PLACES = (
     *(Place("CEJ", side, 0.14, 0.0, 0.05, 2.0) for side in (-1, 1)),
     *(Place("BL", side, 0.17, 0.12, 0.1, 1.0) for side in (-1, 1)),
-    Place("RL", 0, 0.45, 0.92, 0.12, 4.0),
+    Place("RL", 0, 0.45, 0.92, 0.12, 8.0),
     Place("FA", 0, 0.25, 0.17, 0.1, 2.0),
     Place("FBL", 0, 0.3, 0.22, 0.15, 2.0),
 )
@@ -75,7 +75,8 @@ class LoosePoint:
 
     @property
     def unmatched(self) -> str:
-        return f"{self.name} at {place(self.point)} could not be matched to a tooth"
+        x, y = self.point
+        return f"{self.name} at ({x:.0f}, {y:.0f}) could not be matched to a tooth"
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,26 @@ def match_points(teeth: Sequence[BareTooth], points: Sequence[LoosePoint]) -> li
     shares = np.exp(evidence - np.logaddexp(*evidence))
     beliefs = sum(share * belief for share, (belief, _) in zip(shares, jaws, strict=True))
     chances = np.reshape(beliefs, (-1, len(points)))
-    return [
+    matches = [
         Match(int(best) // len(PLACES), int(SIDES[best % len(PLACES)])) if chance >= SURE else None
         for best, chance in zip(chances.argmax(axis=0), chances.max(axis=0), strict=True)
     ]
+    crossed = set(_crossed(teeth, points, matches))
+    return [None if index in crossed else match for index, match in enumerate(matches)]
+
+
+def _crossed(
+    teeth: Sequence[BareTooth], points: Sequence[LoosePoint], matches: Sequence[Match | None]
+) -> Iterator[int]:
+    """Points that would make two teeth overlap, where no outlines show that they do."""
+    sided = [(index, match) for index, match in enumerate(matches) if match and match.side]
+    for (i, first), (j, second) in permutations(sided, 2):
+        left, right = teeth[first.tooth], teeth[second.tooth]
+        are_facing = first.side > second.side and points[i].level == points[j].level
+        if are_facing and (left.outline is None or right.outline is None):
+            row = (corners(right.box) - corners(left.box)).mean(axis=0)
+            if row[0] > 0 and row @ (points[j].point - points[i].point) < 0:
+                yield from (i, j)
 
 
 def _poses(tooth: BareTooth, crown_up: bool) -> tuple[Array, Array, Array]:
@@ -168,7 +185,7 @@ def _nearness(tooth: BareTooth, xy: Array) -> Array:
     if tooth.outline is None:
         return _density(within.clip(max=0) / scale)
     # An apex that overlaps another root lies inside the outline.
-    return np.asarray(4 * _density(within / scale) + 0.1 * (within > 0))
+    return np.asarray(20 * _density(within / scale) + 0.6 * (within > 0))
 
 
 def _beliefs(teeth: list[tuple[Array, Array]]) -> tuple[Array, float]:

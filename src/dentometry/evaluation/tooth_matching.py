@@ -55,11 +55,19 @@ def as_tooth(label: LabelledTooth, jaw: str | None) -> Tooth:
 
 
 def sides_are_swapped(truth: Tooth, given: Tooth) -> bool:
-    def distance(ours: str, theirs: str) -> float:
-        return float(length(given.landmarks[ours].point - truth.landmarks[theirs].point))
+    """By the first level that the label has on a side and the prediction on both."""
+    for level in ("CEJ", "BL", "RL"):
+        other = {f"{level}-m": f"{level}-d", f"{level}-d": f"{level}-m"}
+        labelled = [name for name in other if name in truth.landmarks]
+        if labelled and other.keys() <= given.landmarks.keys():
+            return sum(_distance(truth, n, given, other[n]) for n in labelled) < sum(
+                _distance(truth, name, given, name) for name in labelled
+            )
+    return False
 
-    straight = distance("CEJ-m", "CEJ-m") + distance("CEJ-d", "CEJ-d")
-    return distance("CEJ-m", "CEJ-d") + distance("CEJ-d", "CEJ-m") < straight
+
+def _distance(truth: Tooth, theirs: str, given: Tooth, ours: str) -> float:
+    return float(length(given.landmarks[ours].point - truth.landmarks[theirs].point))
 
 
 def by_position(truth: Tooth, given: Tooth) -> Tooth:
