@@ -42,6 +42,9 @@ class Scene:
         apexes = [point[1] for name, point in self.points.items() if name.startswith("RL")]
         self.apex_y = min([*apexes, rows[-1]])
 
+    def has_site(self, side: str) -> bool:
+        return {f"CEJ-{side}", f"BL-{side}"} <= self.points.keys()
+
     def outward(self, side: str) -> Array:
         """Each pixel's distance from that side of the tooth, negative toward the other side."""
         return np.asarray((self.x - self.edges[side][:, None]) * (1 if side == "r" else -1))
@@ -67,6 +70,8 @@ def lose_bone(scene: Scene, rng: Generator) -> None:
     share = rng.uniform(0.22, 0.55) if rng.random() < 0.7 else rng.uniform(0.5, 0.92)
     horizontal = rng.random() < 0.45
     for side in "lr" if horizontal else str(rng.choice(["l", "r"])):
+        if not scene.has_site(side):
+            continue
         level = scene.depth(side, min(share + rng.normal(0, 0.05), 0.95))
         angular = rng.random() < (0.3 if horizontal else 0.65)
         slope = rng.uniform(0.7, 2.8) if angular else rng.normal(0.1, 0.2)
@@ -119,6 +124,8 @@ def _erase(
 def add_decoy(scene: Scene, rng: Generator) -> None:
     """Darken the bone in a way that leaves its level where it is."""
     side = str(rng.choice(["l", "r"]))
+    if not scene.has_site(side):
+        return
     crest = scene.points[f"BL-{side}"][1]
     choice = rng.random()
     if choice < 0.5:

@@ -33,7 +33,7 @@ from dentometry.training.tasks.films import (
     Film,
     both_ways,
     is_measurable,
-    mesial_is_right,
+    mesial_target,
     visible_outline,
 )
 from dentometry.training.tasks.task import Example, Task, Tensors
@@ -66,7 +66,7 @@ class DetectionTask(Task):
         image = augment.keep_within(image, to_crop(corners(window)), augment.frame_grey(rng))
         targets = _tooth_targets(film.labels, window, to_crop)
         targets |= _ridge_targets(film.labels, window, to_crop)
-        upper = np.nan if wrong else film.labels.jaw == "upper"
+        upper = np.nan if wrong or not film.labels.jaw else film.labels.jaw == "upper"
         return augment.other_device(rng, image), {**targets, "upper": upper}
 
     def loss(self, outputs: Tensors, targets: Tensors) -> Tensor:
@@ -104,7 +104,7 @@ def _wrong_film(rng: Generator, film: Film, skulls: list[Sample]) -> Film:
     else:
         image = wrong_images.shuffled(rng, picture) if choice > 0.94 else wrong_images.drawn(rng)
         picture = wrong_images.as_picture(image, augment.log_uniform(rng, 0.7, 1.4))
-    return Film(picture, replace(film.labels, teeth=(), findings=()))
+    return Film(picture, replace(film.labels, teeth=(), findings=(), findings_known=True))
 
 
 def _view(rng: Generator, picture: Picture, window: Box) -> Affine:
@@ -144,15 +144,16 @@ def _tooth_targets(labels: Sample, window: Box, to_crop: Affine) -> dict[str, Ar
         targets["tooth"] = np.maximum(targets["tooth"], heat)
         targets["frame"][core] = _offsets(ends, core)
         targets["position"][core] = tooth.position - 1 if tooth.position else np.nan
-        targets["roots"][core] = tooth.roots - 1
-        targets["mesial-right"][core] = mesial_is_right(tooth) if tooth.mesial_known else np.nan
+        targets["roots"][core] = tooth.roots - 1 if tooth.roots_known else np.nan
+        targets["mesial-right"][core] = mesial_target(tooth)
     return targets
 
 
 def _ridge_targets(labels: Sample, window: Box, to_crop: Affine) -> dict[str, Array]:
-    targets = {"ARR": np.zeros(CELLS.shape[:2]), "ridge": _unknown(len(RIDGE_OFFSETS))}
+    nothing = np.zeros(CELLS.shape[:2]) if labels.findings_known else _unknown()
+    targets = {"ARR": nothing, "ridge": _unknown(len(RIDGE_OFFSETS))}
     for found in labels.findings:
-        if found.kind != "ARR" or found.point is None:
+        if found.kind != "ARR":
             continue
         start, end = np.reshape(
             bounding_box(corners(found.box).clip(window[:2], window[2:])), (2, 2)
@@ -162,7 +163,7 @@ def _ridge_targets(labels: Sample, window: Box, to_crop: Affine) -> dict[str, Ar
         heat = _heat(
             to_crop((start + end) / 2), to_crop.linear * (end - start) * 0.25 + 2 * np.eye(2)
         )
-        if found.doubtful or not inside(found.point, window):
+        if found.doubtful or found.point is None or not inside(found.point, window):
             targets["ARR"][heat > 0.1] = np.nan
         else:
             targets["ARR"] = np.maximum(targets["ARR"], heat)

@@ -30,6 +30,7 @@ from dentometry.training.tasks.films import (
     both_ways,
     is_measurable,
     mesial_is_right,
+    mesial_target,
     visible_outline,
 )
 from dentometry.training.tasks.task import Example, Task, Tensors
@@ -67,10 +68,11 @@ class ToothTask(Task):
         scene = _scene(film, tooth, crop)
         ligament = _ligament(film.labels, to_crop)
         furcation = {"healthy": 0.0, "involved": 1.0}.get(tooth.furcation or "", np.nan)
-        if rng.random() < self.defect_share:
+        # Both are drawn along the tooth's edge, which a stand-in outline does not follow.
+        if rng.random() < self.defect_share and tooth.outlined:
             defects.lose_bone(scene, rng)
             furcation = np.nan
-        if rng.random() < 0.25:
+        if rng.random() < 0.25 and tooth.outlined:
             defects.add_decoy(scene, rng)
             ligament[:] = np.nan
         image = augment.keep_within(scene.image, to_crop(corners(window)), augment.frame_grey(rng))
@@ -79,26 +81,29 @@ class ToothTask(Task):
         points = stack(scene.points | ends, TOOTH_POINTS)
         in_picture = inside(crop(points), window, margin=-1)
         seen = dict(zip((f"{name} seen" for name in TOOTH_POINTS), in_picture, strict=True))
-        has_root = (tooth.roots > 1, tooth.roots > 1, tooth.roots != 2)
+        has_root = np.array([tooth.roots > 1, tooth.roots > 1, tooth.roots != 2])
+        if not tooth.apex_cut:  # An apex that is merely unlabelled may well be in the picture.
+            has_root &= [name.removesuffix(" seen") in scene.points for name in APEXES_SEEN]
         flags = {
             "whole": 1.0,
             "upper": film.labels.jaw == "upper",
-            "mesial-right": mesial_is_right(tooth) if tooth.mesial_known else np.nan,
+            "mesial-right": mesial_target(tooth),
             "furcation": furcation if seen["FA seen"] else np.nan,
         } | {
             name: seen[name] if has else np.nan
             for name, has in zip(APEXES_SEEN, has_root, strict=True)
         }
+        outline = _cells(augment.keep_within(scene.tooth, to_crop(corners(window)), 0))
         return augment.other_device(rng, image), {
             "points": points,
             "weights": POINT_WEIGHTS
             * inside(points, extent(TOOTH_SIZE))
             * np.where(in_picture, 1, 0.3),
-            "outline": _cells(augment.keep_within(scene.tooth, to_crop(corners(window)), 0)),
+            "outline": outline if tooth.outlined else np.full_like(outline, np.nan),
             "PLS": ligament,
             "flags": [flags[name] for name in TOOTH_FLAGS],
             "position": tooth.position - 1 if tooth.position else np.nan,
-            "roots": tooth.roots - 1,
+            "roots": tooth.roots - 1 if tooth.roots_known else np.nan,
         }
 
     def loss(self, outputs: Tensors, targets: Tensors) -> Tensor:
@@ -115,8 +120,8 @@ class ToothTask(Task):
 
 def _appeal(labels: Sample, tooth: LabelledTooth) -> float:
     """Teeth with something rare about them are drawn more often."""
-    gap = max(float(length(tooth.points[f"CEJ-{s}"] - tooth.points[f"BL-{s}"])) for s in "md")
-    deep = gap > 0.2 * ToothFrame.around(tooth.outline, tooth.axis_deg).length
+    gaps = length(stack(tooth.points, ("CEJ-m", "CEJ-d")) - stack(tooth.points, ("BL-m", "BL-d")))
+    deep = bool((gaps > 0.2 * ToothFrame.around(tooth.outline, tooth.axis_deg).length).any())
     lines = [f.line for f in labels.findings if f.line is not None and not f.doubtful]
     widened = any(inside(line.mean(axis=0), tooth.box) for line in lines)
     front = tooth.position in (1, 2, 3)
@@ -126,8 +131,10 @@ def _appeal(labels: Sample, tooth: LabelledTooth) -> float:
 def _scene(film: Film, tooth: LabelledTooth, crop: Affine) -> defects.Scene:
     to_crop = crop.inverse()
     sides = {"-m": "-r", "-d": "-l"} if mesial_is_right(tooth) else {"-m": "-l", "-d": "-r"}
-    others = [to_crop(other.outline) for other in film.labels.teeth if other is not tooth]
+    neighbours = [other for other in film.labels.teeth if other is not tooth]
+    others = [to_crop(other.outline) for other in neighbours if other.outlined]
     boxes = [to_crop(corners(box)) for box in film.labels.unmeasurable]
+    boxes += [to_crop(other.outline) for other in neighbours if not other.outlined]
     return defects.Scene(
         image=film.picture.crop(crop, TOOTH_SIZE),
         tooth=augment.polygon_mask(TOOTH_SIZE, to_crop(tooth.outline)),
@@ -152,6 +159,10 @@ def _ligament(labels: Sample, to_crop: Affine) -> Image:
         if found.line is not None:
             line = np.rint(to_crop(found.line)).astype(np.int32)
             cv2.polylines(doubtful if found.doubtful else sure, [line], False, (1.0,), 5)
+        elif found.kind == "PLS":
+            doubtful += augment.polygon_mask(TOOTH_SIZE, to_crop(corners(found.box)))
+    if not labels.findings_known:
+        doubtful[:] = 1
     return np.where(_cells(doubtful) > 0, np.float32(np.nan), _cells(sure))
 
 
