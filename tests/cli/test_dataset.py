@@ -1,3 +1,4 @@
+import json
 import shutil
 from collections import Counter
 
@@ -144,3 +145,20 @@ def test_convert_keeps_namesakes_apart_and_overwrites_nothing(tmp_path, layout):
     assert len(list(out.rglob("*.png"))) == 2
     for taken in (out, own / "copy"):
         assert dataset("convert", own, "--to", layout, "--out", taken).exit_code == 2
+
+
+def test_check_names_what_a_published_layout_has_lost(tmp_path, data):
+    names = sorted(path.stem for path in data.glob("aariz/valid/Cephalograms/*"))[:4]
+    for path in (data / "aariz").rglob("*"):
+        if path.stem in names or path.suffix == ".csv":
+            copy = tmp_path / path.relative_to(data / "aariz")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    short, doubled = (next(tmp_path.rglob(f"Junior*/{name}.json")) for name in names[:2])
+    for path, part in ((short, np.s_[1:]), (doubled, [0, *range(29)])):
+        points = np.array(json.loads(path.read_bytes())["landmarks"])[part]
+        path.write_text(json.dumps({"landmarks": list(points)}))
+    next(tmp_path.rglob(f"Cephalograms/{names[2]}.*")).unlink()
+    found = {name.rpartition("/")[2]: text for name, text in faults(tmp_path).items()}
+    texts = "junior is missing", "doubled by junior", "its image is missing"
+    assert_named(found, dict(zip(names, texts, strict=False)))

@@ -173,3 +173,9 @@ def test_labelme_points_become_teeth_by_group_or_by_outline(tmp_path, by_group):
     for label, tooth in zip(sample.teeth, teeth, strict=True):
         assert (label.roots, label.outlined) == (tooth.roots, True)
         assert label.points["BL-d"] == pytest.approx(points_of(tooth)["BL-d"])
+
+
+def test_folders_above_the_set_name_no_split(tmp_path):
+    numbered(tmp_path / "test/own", 1)
+    write_table(tmp_path / "test/own", [(tmp_path / "test/own/0.png", "S", 1, 2)])
+    assert "test" not in select(tmp_path / "test/own", ["all"])[0].splits

@@ -60,7 +60,7 @@ def convert(
 ) -> None:
     """Write a copy of a data set, with its images, in another layout."""
     with plain_errors():
-        from dentometry.datasets import converting
+        from dentometry.datasets.converting import write_copy
 
-        written = converting.convert(folder, to.value, out, splits or (), limit)
+        written = write_copy(folder, to.value, out, splits or (), limit)
         say(f"Images written to {out}: {len(written)}")

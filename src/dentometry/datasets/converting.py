@@ -15,7 +15,7 @@ from dentometry.datasets.splits import FOLDS, completed
 WRITERS = {"coco": coco.write, "yolo-pose": yolo_pose.write}
 
 
-def convert(
+def write_copy(
     folder: Path, layout: str, out: Path, splits: Sequence[str] = (), limit: int | None = None
 ) -> list[Sample]:
     """Returns the samples that were written."""

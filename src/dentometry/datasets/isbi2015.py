@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from dentometry.core.errors import RefusedError
 from dentometry.core.tables import read_table
 from dentometry.datasets.sample import Points, Sample, mean_of_readers
+from dentometry.datasets.survey import Remark, Survey
 
 MARKER = "AnnotationsByMD"
 CREDIT = (
@@ -32,6 +34,10 @@ def holds(folder: Path) -> bool:
 
 
 def load(folder: Path) -> list[Sample]:
+    return survey(folder).samples
+
+
+def survey(folder: Path) -> Survey:
     """Splits: `train` (`fit` and `tune`), `test` (`test1` and `test2`) and `test1-unseen`.
 
     For models that may learn from the whole set there is `pool`: all but `spare`, which are the
@@ -39,13 +45,21 @@ def load(folder: Path) -> list[Sample]:
     """
     extras = _extras(folder / "extra_landmarks.csv")
     spare = sorted(extras)[-SPARE_IMAGES:]
+    images = sorted(folder.glob("RawImage/*/[0-9][0-9][0-9].*"), key=lambda path: path.name)
+    stems = {path.stem for path in images}
+    labels = sorted(folder.glob(f"{MARKER}/400_senior/[0-9][0-9][0-9].txt"))
+    passed_over = [Remark(p, "its image is missing") for p in labels if p.stem not in stems]
     samples = []
-    for path in sorted(folder.glob("RawImage/*/[0-9][0-9][0-9].*"), key=lambda path: path.name):
+    for path in images:
         number = int(path.stem)
-        readers = {
-            reader: _points(folder / MARKER / f"400_{reader}" / f"{path.stem}.txt")
-            for reader in ("junior", "senior")
-        }
+        try:
+            readers = {
+                reader: _points(folder / MARKER / f"400_{reader}" / f"{path.stem}.txt")
+                for reader in ("junior", "senior")
+            }
+        except RefusedError as error:
+            passed_over.append(Remark(path, str(error)))
+            continue
         samples.append(
             Sample(
                 name=path.stem,
@@ -59,7 +73,7 @@ def load(folder: Path) -> list[Sample]:
                 readers=readers,
             )
         )
-    return samples
+    return Survey(samples, passed_over)
 
 
 def _splits(number: int) -> set[str]:
@@ -71,7 +85,14 @@ def _splits(number: int) -> set[str]:
 
 
 def _points(path: Path) -> Points:
-    rows = np.loadtxt(path, delimiter=",", max_rows=len(LANDMARKS), encoding="utf-8-sig")
+    try:
+        rows = np.loadtxt(path, delimiter=",", max_rows=len(LANDMARKS), encoding="utf-8-sig")
+    except OSError:
+        raise RefusedError(f"{path} is missing") from None
+    except ValueError:
+        rows = np.empty(0)
+    if rows.shape != (len(LANDMARKS), 2) or not np.isfinite(rows).all():
+        raise RefusedError(f"{path} is missing points: it must start with 19 lines of x,y")
     return dict(zip(LANDMARKS, rows, strict=True))
 
 

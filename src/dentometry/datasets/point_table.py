@@ -64,7 +64,8 @@ def survey(folder: Path) -> Survey:
             tracing.marks += marks
             _add_details(tracing, row)
             if "split" not in row.titles:
-                tracing.splits |= splits_in_path(Path(table.stem, row["image"]))
+                within = image.relative_to(folder) if image.is_relative_to(folder) else image.name
+                tracing.splits |= splits_in_path(Path(table.stem, within))
     return Survey(samples_from(list(tracings.values()), folder), list(lost.values()))
 
 

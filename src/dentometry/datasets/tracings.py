@@ -76,7 +76,7 @@ def samples_from(tracings: Sequence[Tracing], folder: Path) -> list[Sample]:
         if are_teeth:
             sample = _with_teeth(sample, marks, tracing.shapes, notes)
         else:
-            readers = _by_reader(marks, notes)
+            readers = by_reader(marks, notes)
             named = {reader: points for reader, points in readers.items() if reader}
             sample = replace(sample, landmarks=mean_of_readers(readers), readers=named)
         samples.append(with_header(replace(sample, notes=tuple(notes))))
@@ -98,7 +98,7 @@ def _spellings(tracings: Sequence[Tracing]) -> dict[str, str]:
     return {n: n if n.casefold() in apart else usual[n.casefold()] for n in counts}
 
 
-def _by_reader(marks: Sequence[Mark], notes: list[str], where: str = "") -> dict[str, Points]:
+def by_reader(marks: Sequence[Mark], notes: list[str], where: str = "") -> dict[str, Points]:
     """Nothing says which of two places is meant, so a doubled point is left out."""
     placed: dict[tuple[str, str], list[Array]] = defaultdict(list)
     for mark in marks:
@@ -137,7 +137,7 @@ def _with_teeth(
     teeth, unmeasurable = [], []
     for label in groups | frames:
         where = f" of tooth {label}" if label else ""
-        points, frame = mean_of_readers(_by_reader(groups[label], notes, where)), frames.get(label)
+        points, frame = mean_of_readers(by_reader(groups[label], notes, where)), frames.get(label)
         if frame and not points:
             unmeasurable.append(bounding_box(frame.vertices))
             continue
@@ -185,7 +185,7 @@ def _findings(
         if shape.name.upper() == "ARR":
             own = [mark for mark in ridges if inside(mark.point, box, -1.0)]
             ridges = [mark for mark in ridges if mark not in own]
-            point = mean_of_readers(_by_reader(own, notes)).get("ARR")
+            point = mean_of_readers(by_reader(own, notes)).get("ARR")
             findings.append(LabelledFinding("ARR", box, False, point, None))
         elif shape.name.upper() == "PLS":
             findings.append(LabelledFinding("PLS", box, False, None, None))

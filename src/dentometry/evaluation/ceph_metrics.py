@@ -67,7 +67,7 @@ def point_errors(
 def measure_errors(case: Case) -> Iterator[MeasureError]:
     sample, pixel = case.sample, _pixel(case.sample)
     truths = values({name: point * pixel for name, point in _truth(sample).items()})
-    in_mm = sample.spacing_mm is not None
+    in_mm = bool(sample.spacing_mm)
     given = measure(case.calibrated.landmarks, pixel, in_mm, case.calibration.interval_scales)
     for key, truth in truths.items():
         value, interval = given[key].value, given[key].interval

@@ -27,26 +27,38 @@ NECK = ("CEJ-m", "BL-m", "CEJ-d", "BL-d")
 FIRST_PREMOLAR = 4
 
 
-def usual_and_rare(samples: Sequence[Sample]) -> tuple[list[str], set[str]]:
+def missing_landmarks(samples: Sequence[Sample]) -> Iterator[tuple[Sample, str]]:
+    """Against what the set's other images have, and what each reader placed on theirs."""
     counts = Counter(name for sample in samples for name in sample.landmarks)
+    usual = _usual([sample.landmarks for sample in samples])
+    usual_by = {
+        reader: _usual([s.readers[reader] for s in samples if reader in s.readers])
+        for reader in {reader for sample in samples for reader in sample.readers}
+    }
+    for sample in samples:
+        if missing := [name for name in usual if name not in sample.landmarks]:
+            yield sample, f"missing {', '.join(missing)}, which most of the images have"
+        elif not sample.landmarks:
+            yield sample, "all its points are missing"
+        for reader, points in sample.readers.items():
+            if own := [name for name in usual_by[reader] if name not in (*points, *missing)]:
+                yield sample, f"the reader {reader} is missing {', '.join(own)}"
+        if odd := [name for name in sample.landmarks if counts[name] <= RARE_SHARE * len(samples)]:
+            yield sample, f"few other images have {', '.join(odd)}; check the spelling"
+
+
+def _usual(tracings: Sequence[Points]) -> list[str]:
+    counts = Counter(name for points in tracings for name in points)
     # In a small set, one image without a point must not make it optional.
-    least = min(USUAL_SHARE * len(samples), len(samples) - 1)
-    usual = [name for name, count in counts.items() if count >= least]
-    return usual, {name for name, count in counts.items() if count <= RARE_SHARE * len(samples)}
+    least = min(USUAL_SHARE * len(tracings), len(tracings) - 1)
+    return [name for name, count in counts.items() if count >= least]
 
 
-def missing_points(sample: Sample, usual: Sequence[str], rare: set[str]) -> Iterator[str]:
-    if sample.kind == "periapical":
-        for tooth in sample.teeth:
-            if missing := [name for name in NECK if name not in tooth.points]:
-                yield f"{_named(tooth)} is missing {', '.join(missing)}"
-        return
-    if missing := [name for name in usual if name not in sample.landmarks]:
-        yield f"missing {', '.join(missing)}, which most of the images have"
-    elif not sample.landmarks:
-        yield "all its points are missing"
-    if odd := [name for name in sample.landmarks if name in rare]:
-        yield f"few other images have {', '.join(odd)}; check the spelling"
+def missing_keypoints(sample: Sample) -> Iterator[str]:
+    """An apex may be out of the picture, and a furcation hidden."""
+    for tooth in sample.teeth:
+        if missing := [name for name in NECK if name not in tooth.points]:
+            yield f"{_named(tooth)} is missing {', '.join(missing)}"
 
 
 def doubled_points(sample: Sample) -> Iterator[str]:

@@ -42,13 +42,14 @@ def check(folder: Path) -> Checked:
 
 
 def _of_images(samples: Sequence[Sample], folder: Path) -> Iterator[Remark]:
-    usual, rare = label_faults.usual_and_rare([s for s in samples if s.kind == "ceph"])
+    cephalograms = [sample for sample in samples if sample.kind == "ceph"]
+    yield from (Remark(s.path, fault) for s, fault in label_faults.missing_landmarks(cephalograms))
     thumbnails: dict[Sample, Pixels] = {}
     uprights: dict[Sample, Points] = {}
     for sample in samples:
         faults = [
             *sample.notes,
-            *label_faults.missing_points(sample, usual, rare),
+            *label_faults.missing_keypoints(sample),
             *label_faults.doubled_points(sample),
             *label_faults.swapped_sides(sample),
         ]
