@@ -23,7 +23,7 @@ from dentometry.core.geometry import (
     inside,
     length,
 )
-from dentometry.datasets.cleaning import jaw_of, tooth_from
+from dentometry.datasets.cleaning import jaw_of, place, tooth_from
 from dentometry.datasets.image_headers import CORNER_ORIGIN, radiograph_of, size_of
 from dentometry.datasets.loose_points import BareTooth, LoosePoint, match_points
 from dentometry.datasets.sample import LabelledTooth, Points, Sample
@@ -116,16 +116,22 @@ def _sample(part: Path, labels: Path, image: Path) -> Sample:
         notes.append(f"it has no bone levels: {bone_levels} is missing")
 
     owned: list[list[tuple[LoosePoint, int]]] = [[] for _ in bare]
+    unmatched = []
     for loose, match in zip(points, match_points(bare, points), strict=True):
         if match:
             owned[match.tooth].append((loose, match.side))
         else:
-            notes.append(loose.unmatched)
+            unmatched.append(loose)
+    notes += [loose.unmatched for loose in unmatched]
     teeth, unmeasurable = [], []
     for shape, own in zip(bare, owned, strict=True):
         tooth = _tooth(shape, own)
-        if _is_cut(tooth, size) or not own:
+        if sum(loose.name == "RL" for loose, _ in own) > tooth.roots:
+            notes.append(f"the tooth at {place(tooth.points['RL-c'])} keeps only three apexes")
+        if _is_cut(tooth, size) or all(loose.name == "BL" for loose, _ in own):
             unmeasurable.append(shape.box)
+        elif _may_have_more_roots(tooth, unmatched):
+            teeth.append(replace(tooth, roots_known=False))
         else:
             teeth.append(tooth)
     return Sample(
@@ -214,6 +220,13 @@ def _apexes(tooth: LabelledTooth, apexes: list[Array]) -> tuple[Points, int, boo
     if is_wide and abs(across) > 0.25:
         return {"RL-d" if across > 0 else "RL-m": apexes[0]}, 2, False
     return {"RL-c": apexes[0]}, 1, not is_wide
+
+
+def _may_have_more_roots(tooth: LabelledTooth, unmatched: list[LoosePoint]) -> bool:
+    """A palatal root often runs out of the top of the picture."""
+    if tooth.roots == 2 and tooth.box[1] < BORDER and jaw_of([tooth]) == "upper":
+        return True
+    return any(loose.name == "RL" and inside(loose.point, tooth.box) for loose in unmatched)
 
 
 def _is_cut(tooth: LabelledTooth, size: Size) -> bool:

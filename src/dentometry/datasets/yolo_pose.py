@@ -1,6 +1,7 @@
 """Writes YOLO-pose: a text file for each image with a row for each object, and `data.yaml`."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -34,6 +35,10 @@ def write(samples: Sequence[Sample], out: Path) -> None:
         role: sorted({f for s, f in zip(samples, folders, strict=True) if s.splits & set(splits)})
         for role, splits in roles.items()
     }
+    if unsided := sum(not tooth.mesial_known for sample in samples for tooth in sample.teeth):
+        logging.getLogger(__name__).warning(
+            f"Teeth whose mesial side is unknown, which YOLO-pose cannot mark: {unsided}."
+        )
     with empty_folder(out):
         for sample, size in copy_images(samples, [out / folder for folder in folders]):
             labels = out / "labels" / sample.path.parent.name / f"{sample.path.stem}.txt"
