@@ -11,6 +11,11 @@ settings.load_profile("seeded")
 if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > (DAY := 24 * 3600):
     os.environ["HF_HUB_ETAG_TIMEOUT"] = str(DAY)
 
+# Parallel workers have a core each already, and lose time to each other's idle, spinning threads.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    THREADS = "DENTOMETRY_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"
+    os.environ.update(dict.fromkeys(THREADS, "1"))
+
 
 @pytest.fixture(scope="session")
 def data():

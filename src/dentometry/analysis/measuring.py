@@ -13,12 +13,13 @@ from dentometry.ceph.landmarks import landmark_radius_mm
 from dentometry.ceph.measures import measure
 from dentometry.core.landmark import Landmark, Region
 from dentometry.io.result import Result
+from dentometry.models import skull
 from dentometry.models.observation import Observation
 from dentometry.perio.bone_loss import MeasuredTooth, Scale, measure_teeth
 from dentometry.perio.tooth import KEYPOINTS, READERS_RADIUS_MM, Finding, Tooth
 from dentometry.perio.tooth_size import scale_from_teeth
 
-USUAL_FILM_MM = {"ceph": 240.0, "periapical": 40.0}
+USUAL_FILM_MM = {"ceph": skull.USUAL_FILM_MM, "periapical": 40.0}
 UNKNOWN_SIZE_SD = 0.3
 Owner = TypeVar("Owner", bound=Tooth | Finding)
 

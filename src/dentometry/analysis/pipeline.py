@@ -17,6 +17,7 @@ from dentometry.models.bundle import open_bundle
 from dentometry.perio.postprocess import Postprocess
 
 OLDEST = 130
+UNCALIBRATED = "The model is not calibrated, so its regions and intervals may be far too small."
 
 
 def analyze(
@@ -61,7 +62,12 @@ def analyze(
         ),
         source=_source(radiograph),
         patient=patient,
-        warnings=[*radiograph.warnings, *objections, *observation.warnings],
+        warnings=[
+            *radiograph.warnings,
+            *objections,
+            *observation.warnings,
+            *([] if calibration.region_scales else [UNCALIBRATED]),
+        ],
         landmarks=observation.landmarks,
         norms=norms_for(kind_of(bundle), patient, norms),
         findings=list(observation.findings),

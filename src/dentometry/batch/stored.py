@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from dentometry.analysis.measuring import measured
-from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
-from dentometry.io.files import digest_of
 from dentometry.io.identity import Identity, identify
 from dentometry.io.reader import read
 from dentometry.io.result import Result, load
+from dentometry.io.source_image import source_image
 from dentometry.perio.numbering import Numbering
-
-NEARBY_FOLDERS = 4
 
 
 @dataclass
@@ -48,24 +45,7 @@ class Stored:
 
     @cached_property
     def image_path(self) -> Path:
-        """Where the image was; or near the result, if the two were moved together."""
-        source = self.result.source
-        if source.path is None:
-            raise RefusedError(f"{self.path}: it names no radiograph. Analyse the file itself.")
-        recorded = PureWindowsPath(source.path)  # It splits at either kind of slash.
-        parts = recorded.parts[bool(recorded.anchor) :]
-        nearby = (
-            folder.joinpath(*parts[-depth:])
-            for folder in self.path.absolute().parents[:NEARBY_FOLDERS]
-            for depth in range(1, NEARBY_FOLDERS + 1)
-        )
-        for candidate in (Path(source.path), *nearby):
-            if candidate.is_file() and digest_of(candidate) == source.sha256:
-                return candidate
-        raise RefusedError(
-            f"{self.path}: its radiograph {source.path} is gone or has changed. "
-            "Put the file back, or beside the result."
-        )
+        return source_image(self.result.source, self.path)
 
     @cached_property
     def radiograph(self) -> Radiograph:

@@ -11,9 +11,10 @@ from dentometry.core.errors import UsageError
 from dentometry.datasets.sample import Sample
 from dentometry.datasets.selection import select
 from dentometry.evaluation import calibration, ceph_metrics, perio_metrics
-from dentometry.evaluation.cases import observe_all, observe_in_modes
+from dentometry.evaluation.cases import observe_all, observe_in_modes, under
 from dentometry.evaluation.scorecard import Cell, Scorecard
 from dentometry.models.bundle import BUNDLED, Bundle, write_manifest
+from dentometry.models.manifest import Calibration
 from dentometry.perio.postprocess import Postprocess
 
 SCORERS = {"ceph": ceph_metrics.score, "periapical": perio_metrics.score}
@@ -36,6 +37,7 @@ def evaluate(
         "accepted with nothing found": sum(c.found_nothing and not c.refused for c in cases),
         "trained on": len(samples) - len(unseen(bundle, samples)),
         **card.headline,
+        **calibration.coverage(under(Calibration(), cases), "before calibration"),
         **calibration.coverage(cases, "as calibrated"),
     }
     if sum(not case.found_nothing for case in cases) >= FEWEST_TO_CROSS_VALIDATE:

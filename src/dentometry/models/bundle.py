@@ -1,6 +1,7 @@
 """A model bundle: a folder of ONNX graphs and a manifest. It holds no code and no pickle."""
 
 import hashlib
+import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -72,6 +73,7 @@ def _loaded(folder: Path, _manifest: bytes) -> Bundle:
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = int(os.environ.get("DENTOMETRY_THREADS", 0))
     # Networks take turns, and one's idle threads would spin on the cores that the next one needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     onnxruntime.disable_telemetry_events()

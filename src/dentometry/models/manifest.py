@@ -12,6 +12,7 @@ from dentometry.core.radiograph import Kind
 from dentometry.models.screening import BayesianSettings
 from dentometry.models.skull import SkullGeometry
 from dentometry.models.tooth_frame import FilmGeometry
+from dentometry.perio.postprocess import Postprocess
 
 Donor = Literal["yolov8-pose", "deeppose", "hrnet", "rtmpose"]
 Method = Literal["ceph-heatmaps", "ceph-bayesian", "periapical-heatmaps", Donor, "triage"]
@@ -32,7 +33,6 @@ OPTIONAL_NETWORKS: dict[Method, set[str]] = {
     "periapical-heatmaps": {"tooth-twin"},
     **{donor: {SEGMENTER} for donor in DONORS},
 }
-Postprocess = Literal["none", "paper", "guarded"]
 
 
 def kind_for(method: Method) -> Kind:

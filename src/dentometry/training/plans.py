@@ -55,7 +55,7 @@ def plan(
     recipe = load_recipe(USUAL_RECIPES[method], method)
     if not (start_from or all(splits)) and _holds(data, recipe):
         return recipe
-    recipe = on_splits(recipe, splits if all(splits) else default_splits(load_set(data)))
+    recipe = on_splits(recipe, splits if all(splits) else _usual_splits(data, method))
     if start_from:
         return _fine_tuning(recipe, start_from)
     return recipe.model_copy(update={"name": f"{method}-{data.resolve().name}"})
@@ -98,6 +98,15 @@ def _fine_tuning(recipe: Recipe, start_from: str) -> Recipe:
     if start.method in DONORS:
         changes["detector_side"] = start.graphs[NETWORKS[start.method][0]].size[0]
     return recipe.model_copy(update=changes).lasting(FINE_TUNING_MINUTES)
+
+
+def _usual_splits(data: Path, method: Method) -> Splits:
+    """A folder of results may hold both kinds of radiograph."""
+    samples, kind = load_set(data), kind_for(method)
+    own = [sample for sample in samples if sample.kind == kind]
+    prefix = f"{kind}/" if 0 < len(own) < len(samples) else ""
+    training, held_out = (tuple(prefix + s for s in one) for one in default_splits(own or samples))
+    return training, held_out
 
 
 def _holds(data: Path, recipe: Recipe) -> bool:
