@@ -117,8 +117,10 @@ def test_check_passes_a_clean_set_and_finds_a_listing_in_two_splits(tmp_path):
     assert faults(tmp_path) == {}
     rows[1] = (*rows[1][:4], "test", 0)
     rows.append((*rows[2][:4], "val", 2))
+    rows[3] = ("3.png", "S", -1, -1, "train", 3)
     write_table(tmp_path, rows, "image,landmark,x,y,split,patient")
-    assert_named(faults(tmp_path), {"1": "same patient as 0.png", "2": "in train and in val"})
+    expected = {"1": "same patient as 0.png", "2": "in train and in val", "3": "image's corner"}
+    assert_named(faults(tmp_path), expected)
 
 
 def test_check_of_a_folder_with_no_labels_is_wrong_usage(tmp_path):

@@ -9,6 +9,7 @@ from PIL import Image
 
 from dentometry import UsageError
 from dentometry.datasets.selection import credits_for, default_splits, is_data_set, select, survey
+from dentometry.datasets.splits import splits_named
 from dentometry.samples import SAMPLES
 
 
@@ -179,3 +180,53 @@ def test_folders_above_the_set_name_no_split(tmp_path):
     numbered(tmp_path / "test/own", 1)
     write_table(tmp_path / "test/own", [(tmp_path / "test/own/0.png", "S", 1, 2)])
     assert "test" not in select(tmp_path / "test/own", ["all"])[0].splits
+
+
+@pytest.mark.parametrize(
+    ("names", "splits"),
+    [
+        ("test_labels/images", {"test"}),
+        ("points/TrainingData", {"training"}),
+        ("training_labels/test", {"test"}),
+        ("fold0/keypoints_val2017", {"fold0", "val"}),
+        ("train_test/latest/fine-tune", set()),
+    ],
+)
+def test_a_word_in_a_name_gives_a_split(names, splits):
+    assert splits_named(*names.split("/")) == splits
+
+
+def test_a_table_in_each_splits_folder_makes_one_set(tmp_path):
+    numbered(tmp_path / "train", 2)
+    numbered(tmp_path / "test_set", 2)
+    (tmp_path / "test_set/1.png").unlink()
+    assert [s.path for s in select(tmp_path, ["test"])] == [tmp_path / "test_set/0.png"]
+    assert default_splits(select(tmp_path, ["all"])) == (("fit",), ("tune",))
+    numbered(tmp_path / "another", 1)
+    assert not is_data_set(tmp_path)
+
+
+def test_labelme_takes_other_spellings_and_a_pls_as_a_line(tmp_path):
+    points = {"CEJ_m": (10, 10), "cej distal": (30, 10), "RL centre": (20, 40)}
+    shapes = [
+        *(shape(name, point) for name, point in points.items()),
+        shape("pls", (12.5, 20.5), (12.5, 30.5), shape_type="line"),
+        shape("ARR", (50, 9), (55, 9), shape_type="circle"),
+    ]
+    write_labelme(noise(tmp_path / "a.png"), shapes)
+    (sample,) = select(tmp_path, ["all"])
+    assert list(sample.teeth[0].points) == ["CEJ-m", "CEJ-d", "RL-c"]
+    (found,) = sample.findings
+    assert (found.kind, found.box) == ("PLS", (0, 8, 24, 42))
+    assert found.line.tolist() == [[12, 20], [12, 30]]
+    assert sample.notes == ("ARR is left out: it is drawn as a circle",)
+
+
+def test_isbis_layout_claims_no_spacing_or_labellers_that_it_lacks(tmp_path):
+    noise(tmp_path / "RawImage/TrainingData/001.bmp")
+    for reader in ("junior", "senior"):
+        (labels := tmp_path / f"AnnotationsByMD/400_{reader}").mkdir(parents=True)
+        (labels / "001.txt").write_text("5,6\n" * 19)
+    (sample,) = select(tmp_path, ["train"])
+    assert (sample.spacing_mm, len(sample.notes)) == (None, 1)
+    assert ("Wang" in sample.credit, "CL-Detection" in sample.credit) == (True, False)

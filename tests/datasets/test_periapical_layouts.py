@@ -130,9 +130,8 @@ def test_dicom_and_turned_images_are_copied_as_they_are_shown(tmp_path):
     paths = [tmp_path / "turned.jpg", Path(built_in.__path__[0], "periapical.dcm")]
     coco.write([replace(film(tmp_path), path=path) for path in paths], tmp_path / "out")
     for path, copy in zip(paths, coco.load(tmp_path / "out"), strict=True):
-        original = read(path)
-        assert np.array_equal(Image.open(copy.path), original.pixels)
-        assert copy.spacing_mm == (original.spacing and original.spacing.x)
+        assert np.array_equal(Image.open(copy.path), read(path).pixels)
+        assert copy.spacing_mm is None, "labels with no spacing may have ruled the file's out"
 
 
 def test_a_users_coco_needs_none_of_our_fields_and_gets_no_credit(data, tmp_path):
@@ -165,6 +164,16 @@ def test_each_exporters_folders_and_origin(tmp_path, labels, image, attributes, 
     (sample,) = coco.load(tmp_path)
     assert (sample.kind, sample.path, sample.splits) == ("ceph", tmp_path / image, {"val"})
     assert (list(sample.landmarks), sample.landmarks["Sella"][0]) == (["Sella", "X"], x)
+
+
+def test_coco_takes_our_spelling_and_each_image_once(tmp_path):
+    skull = {"keypoints": [10, 20, 2] * 3}
+    for name in ("annotations.json", "annotations_old.json"):
+        write_coco(tmp_path / name, [("head", ["POG", "N", "n"])], [skull])
+    blank(tmp_path / "a.jpg")
+    found = survey(tmp_path)
+    assert [list(sample.landmarks) for sample in found.samples] == [["Pog", "N", "n"]]
+    assert [remark.place.name for remark in found.passed_over] == ["annotations_old.json"]
 
 
 def test_points_drawn_apart_from_turned_boxes_find_their_teeth(tmp_path):

@@ -25,7 +25,7 @@ class Target(StrEnum):
 def check(folder: Folder) -> None:
     """Name what in a data set will hurt training or its figures. Exits with 1 if anything does."""
     with plain_errors():
-        from dentometry.datasets.selection import layout_of, sets_in
+        from dentometry.datasets.selection import credits_for, layout_of, sets_in
         from dentometry.evaluation import set_check
 
         hurts = False
@@ -38,6 +38,8 @@ def check(folder: Folder) -> None:
             sizes = Counter(split for sample in checked.samples for split in sample.splits)
             splits = ", ".join(f"{split} {size}" for split, size in sorted(sizes.items()))
             say(f"{one} is laid out as {layout_of(one)}. Images: {splits or 'none'}.")
+            for credit in credits_for(checked.samples):
+                say(f"Copies and models will credit: {credit}")
             if unspaced := sum(sample.spacing_mm is None for sample in checked.samples):
                 say(f"With no spacing, and so no figures in millimetres: {unspaced}.")
             say(f"Faults: {faults or 'none'}.")

@@ -40,7 +40,9 @@ def survey(folder: Path) -> Survey:
     """
     table = read_table(folder / MARKER, "cephalogram_id", "machine", "pixel_size")
     rows = {row["cephalogram_id"]: row for row in table}
-    training = sorted(path.stem for path in folder.glob("train/Cephalograms/*"))
+    training = sorted(
+        path.stem for path in folder.glob("train/Cephalograms/*") if path.stem in rows
+    )
     tuning = training[4::8][:TUNING_IMAGES]
     images = sorted(folder.glob("*/Cephalograms/*"))
     stems = {path.stem for path in images}

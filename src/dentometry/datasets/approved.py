@@ -11,7 +11,7 @@ from dentometry.core.landmark import Landmark
 from dentometry.datasets.cleaning import jaw_of, tooth_from
 from dentometry.datasets.headers import with_numbered_patients
 from dentometry.datasets.sample import LabelledFinding, LabelledTooth, Points, Sample
-from dentometry.datasets.splits import splits_in_path
+from dentometry.datasets.splits import splits_named
 from dentometry.datasets.survey import Remark, Survey, folders_in, json_files, starts_with_keys
 from dentometry.io.identity import identify
 from dentometry.io.result import Result
@@ -79,7 +79,7 @@ def _sample(result: Result, path: Path, folder: Path) -> Sample:
         path=image,
         kind=result.kind,
         dataset=folder.resolve().name,
-        splits=frozenset(splits_in_path(path.relative_to(folder))),
+        splits=frozenset(splits_named(*path.relative_to(folder).parent.parts)),
         device=folder.resolve().name,
         # Not the file's: where a result has no spacing, the anatomy ruled the file's out.
         spacing_mm=result.image.spacing_mm[0] if result.image.spacing_mm else None,

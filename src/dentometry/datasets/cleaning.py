@@ -1,5 +1,6 @@
 """Makes whole teeth of what a layout has, after section 2.1.1 of Banks et al."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
@@ -95,6 +96,21 @@ def strays(points: Points, roots: int) -> list[str]:
         for name, point in points.items()
         if name not in keypoints_of(roots)
     ]
+
+
+def placed_once(points: Iterable[tuple[str, Array]], notes: list[str], whose: str = "") -> Points:
+    """Nothing says which of two places is meant, so a doubled point is left out."""
+    places = defaultdict(list)
+    for name, point in points:
+        places[name].append(point)
+    kept = {}
+    for name, (point, *others) in places.items():
+        if all(np.array_equal(point, other) for other in others):
+            kept[name] = point
+        if others:
+            fate = "at one place" if name in kept else "and is left out"
+            notes.append(f"{name} is doubled{whose}, {fate}")
+    return kept
 
 
 def place(point: Array) -> str:

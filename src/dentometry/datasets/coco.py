@@ -1,6 +1,5 @@
 """COCO keypoints, of cephalograms or periapicals: ours, the standard's, CVAT's and Roboflow's."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,8 +13,8 @@ from dentometry.datasets.headers import with_header, with_numbered_patients
 from dentometry.datasets.image_files import ImageFiles
 from dentometry.datasets.image_headers import CORNER_ORIGIN, size_of
 from dentometry.datasets.sample import Sample
-from dentometry.datasets.splits import splits_in_path
-from dentometry.datasets.survey import Remark, Survey, json_files, starts_with_keys, visible_in
+from dentometry.datasets.splits import splits_named
+from dentometry.datasets.survey import Remark, Survey, json_files, label_folders, starts_with_keys
 
 __all__ = ["holds", "load", "survey", "write"]
 
@@ -60,23 +59,12 @@ def survey(folder: Path) -> Survey:
 
 
 def _label_files(folder: Path) -> Iterator[Path]:
-    inner = [
-        child
-        for child in visible_in(folder)
-        if child.is_dir() and (child.name.lower() == "annotations" or _splits_named(child.name))
-    ]
-    for paths in map(json_files, [folder, *inner]):
+    for paths in map(json_files, label_folders(folder)):
         for path in paths:
             if path.name == "annotations.json" or (
                 len(paths) <= MOST_FILES and any(starts_with_keys(path, *keys) for keys in _SIGNS)
             ):
                 yield path
-
-
-def _splits_named(name: str) -> set[str]:
-    """As in `person_keypoints_val2017`."""
-    words = re.findall(r"fold\d|[a-z]+", name.lower())
-    return splits_in_path(Path(*words, "file"))
 
 
 def _add(found: Survey, path: Path, folder: Path, images: ImageFiles) -> None:
@@ -94,16 +82,22 @@ def _add(found: Survey, path: Path, folder: Path, images: ImageFiles) -> None:
     is_drawn = path.name == ROBOFLOW_FILE or any(
         annotation.attributes.occluded is not None for annotation in coco.annotations
     )
-    reader = coco_labels.Reader(path, coco.categories, CORNER_ORIGIN * is_drawn)
-    splits = _splits_named(str(path.relative_to(folder).with_suffix("")))
+    is_ours = any(image.kind for image in coco.images)
+    reader = coco_labels.Reader(path, coco.categories, CORNER_ORIGIN * is_drawn, is_ours)
+    splits = splits_named(*path.relative_to(folder).with_suffix("").parts)
     is_sepe, name = SEPE_MARK in f"{coco.info}", folder.resolve().name
+    # In other splits it is another fold's listing, or a leak that `dataset check` names.
+    listed = {(sample.path, sample.splits) for sample in found.samples}
     for image in coco.images:
         try:
             file = _image_file(image, path, folder, images)
+            sample = _described(image, file, name, splits, reader)
+            if (file, sample.splits) in listed:
+                raise RefusedError(f"{file.name} is already labelled, in this file or another")
         except RefusedError as error:
             found.passed_over.append(Remark(path, str(error)))
             continue
-        sample = _described(image, file, name, splits, reader)
+        listed.add((file, sample.splits))
         sample = reader.labelled(sample, by_image[image.id])
         if not (by_image[image.id] or image.kind):
             sample = replace(sample, notes=(*sample.notes, "nothing is labelled on it"))

@@ -1,10 +1,9 @@
 """Turns one image's COCO annotations into landmarks, or into teeth and findings."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import cv2
@@ -14,10 +13,9 @@ from dentometry.core.errors import UsageError
 from dentometry.core.geometry import Array, Box, box_area, inside
 from dentometry.core.radiograph import Kind
 from dentometry.datasets.cleaning import (
-    CLASSES,
     jaw_of,
     midline,
-    place,
+    placed_once,
     roots_of,
     strays,
     tooth_from,
@@ -26,41 +24,35 @@ from dentometry.datasets.cleaning import (
 from dentometry.datasets.coco_file import Annotation, Category
 from dentometry.datasets.loose_points import BareTooth, LoosePoint, match_points
 from dentometry.datasets.sample import LabelledFinding, LabelledTooth, Points, Sample
+from dentometry.datasets.spelling import (
+    HEALTHY_MARK,
+    are_teeth,
+    class_named,
+    keypoint_named,
+    landmark_named,
+    roots_named,
+)
 from dentometry.perio.tooth import FINDINGS, KEYPOINTS
-
-HEALTHY_MARK = "FBL-h"
-"""The paper's labellers put it in a healthy furcation."""
-SPELLINGS = {
-    "furcationapex": "fa", "furcationbonelevel": "fbl", "bonelevel": "bl", "rootlevel": "rl",
-    "mesial": "m", "distal": "d", "centre": "c", "tripple": "triple", "roots": "root",
-}  # fmt: skip
-
-
-@cache
-def _key(name: str) -> str:
-    key = re.sub(r"[\W_]", "", name.lower())
-    for long, short in SPELLINGS.items():
-        key = key.replace(long, short)
-    return key
-
-
-_CLASSES = {_key(name): name for name in CLASSES}
-_KEYPOINTS = {_key(name): name for name in (*KEYPOINTS, HEALTHY_MARK)}
 
 
 class Reader:
-    def __init__(self, path: Path, categories: Sequence[Category], origin: float) -> None:
+    def __init__(
+        self, path: Path, categories: Sequence[Category], origin: float, is_ours: bool
+    ) -> None:
         self.path, self.origin = path, origin
         self.categories = {category.id: category for category in categories}
         names = [name for category in categories for name in _names(category)]
         if not names:
             raise UsageError(f"{path} has no category with keypoints; export COCO keypoints")
-        are_teeth = 2 * sum(_key(name) in _KEYPOINTS for name in names) > len(names)
-        classes = {_CLASSES.get(_key(category.name)) for category in categories}
-        if classes & {*CLASSES[:3]} and _KEYPOINTS.keys().isdisjoint(map(_key, names)):
+        if any(roots_named(one.name) for one in categories) and not any(map(keypoint_named, names)):
             raise UsageError(f"{path}: a tooth's keypoints must be named {', '.join(KEYPOINTS)}")
-        self.kind: Kind = "periapical" if are_teeth else "ceph"
-        self.has_findings = not classes.isdisjoint(FINDINGS)
+        self.kind: Kind = "periapical" if are_teeth(names) else "ceph"
+        self.has_findings = any(class_named(one.name) in FINDINGS for one in categories)
+        # Two that differ only in case, as N and n, stay apart.
+        folded = Counter(name.casefold() for name in set(names))
+        self.respelt = {
+            n: landmark_named(n) for n in names if folded[n.casefold()] == 1 and not is_ours
+        }
 
     def labelled(self, sample: Sample, annotations: Sequence[Annotation]) -> Sample:
         notes = list(sample.notes)
@@ -106,10 +98,11 @@ class Reader:
         self, sample: Sample, annotations: Sequence[Annotation], notes: list[str]
     ) -> Sample:
         attributes = [annotation.attributes for annotation in annotations]
-        points = [named for one in annotations if not one.iscrowd for named in self._points(one)]
+        given = [named for one in annotations if not one.iscrowd for named in self._points(one)]
+        points = [(self.respelt.get(name) or name, point) for name, point in given]
         return replace(
             sample,
-            landmarks=_once(points, notes),
+            landmarks=placed_once(points, notes),
             readers={
                 reader: {name: np.array(point) for name, point in own.items()}
                 for one in attributes
@@ -125,18 +118,20 @@ class Reader:
         unmeasurable, findings, loose = [], [], []
         for annotation in annotations:
             category, box = self._category(annotation), self._box(annotation)
-            name = _CLASSES.get(_key(category.name))
-            points = [(_KEYPOINTS.get(_key(n), n), xy) for n, xy in self._points(annotation)]
+            name = class_named(category.name)
+            points = [(keypoint_named(n) or n, xy) for n, xy in self._points(annotation)]
             if name in FINDINGS and box and box_area(box) > 1:
                 findings.append(_finding(annotation, name, box, dict(points)))
             elif name in (None, *FINDINGS) and len(category.keypoints) == 1:
                 loose += [LoosePoint(*named) for named in points]
             elif name in FINDINGS:
                 notes.append(f"annotation {annotation.id}, {name}, is left out: it has no box")
-            elif annotation.iscrowd or not (name or points or _key(category.name) == "tooth"):
+            elif annotation.iscrowd or not (
+                name or points or category.name.strip().lower() == "tooth"
+            ):
                 unmeasurable += [upright(box, annotation.attributes.rotation)[0]] if box else []
             else:
-                drawn.append((annotation, CLASSES.index(name) + 1 if name else None, points))
+                drawn.append((annotation, roots_named(category.name), points))
         findings, loose = _with_ridge_points(findings, loose)
         if loose:
             boxed = [(one, points) for one, _, points in drawn if self._box(one)]
@@ -148,8 +143,9 @@ class Reader:
                     notes.append(point.unmatched)
         teeth = []
         for annotation, roots, points in drawn:
+            once = placed_once(points, notes, f" in annotation {annotation.id}")
             try:
-                teeth.append(self._tooth(annotation, roots, _once(points, notes), notes))
+                teeth.append(self._tooth(annotation, roots, once, notes))
             except UsageError:
                 raise
             except ValueError as error:
@@ -197,16 +193,6 @@ def _names(category: Category) -> list[str]:
     names = [name.strip() for name in category.keypoints]
     is_unnamed = len(names) == 1 and re.fullmatch(r"(?i)(new-|key)?(point)?[ _-]?\d*", names[0])
     return [category.name.strip()] if is_unnamed else names
-
-
-def _once(points: Sequence[tuple[str, Array]], notes: list[str]) -> Points:
-    """Nothing says which of two places is meant, so a doubled point is left out."""
-    places = defaultdict(list)
-    for name, point in points:
-        places[name].append(point)
-    doubled = [name for name, found in places.items() if found[1:] and np.ptp(found, axis=0).any()]
-    notes += [f"{name} at {place(places[name][0])} is doubled, and left out" for name in doubled]
-    return {name: found[0] for name, found in places.items() if name not in doubled}
 
 
 def _finding(annotation: Annotation, name: str, box: Box, points: Points) -> LabelledFinding:

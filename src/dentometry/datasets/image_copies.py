@@ -70,7 +70,7 @@ def _copy(sample: Sample, folder: Path, stem: str) -> Copy:
         return Copy(replace(sample, path=path), header.size)
     radiograph, path = radiograph_of(sample.path), folder / f"{stem}.png"
     Image.fromarray(radiograph.pixels).save(path, compress_level=3)
-    # A PNG has no place for what a DICOM file says of its pixels, so the labels take it over.
-    spacing_mm = sample.spacing_mm or (radiograph.spacing.x if radiograph.spacing else None)
+    # A PNG has no place for its pixels' shape. The spacing stays the labels', even if that is none:
+    # an approved result has none where the anatomy ruled the file's out.
     aspect = radiograph.aspect if sample.aspect == 1 else sample.aspect
-    return Copy(replace(sample, path=path, spacing_mm=spacing_mm, aspect=aspect), radiograph.size)
+    return Copy(replace(sample, path=path, aspect=aspect), radiograph.size)

@@ -7,16 +7,21 @@ import numpy as np
 
 from dentometry.core.errors import RefusedError
 from dentometry.core.tables import read_table
+from dentometry.datasets.image_headers import plain_header
 from dentometry.datasets.sample import Points, Sample, mean_of_readers
 from dentometry.datasets.survey import Remark, Survey
 
 MARKER = "AnnotationsByMD"
-CREDIT = (
+_WANG = (
     "Wang et al., A benchmark for comparison of dental radiography analysis algorithms, Medical "
-    "Image Analysis 31:63-76 (2016), labelled by two orthodontists; further landmarks by the "
-    "clinicians of the CL-Detection 2023 challenge. Neither states a licence."
+    "Image Analysis 31:63-76 (2016), labelled by two orthodontists"
 )
-SPACING_MM = 0.1
+CREDIT = f"{_WANG}. It states no licence."
+CREDIT_WITH_EXTRAS = (
+    f"{_WANG}; further landmarks by the clinicians of the CL-Detection 2023 challenge. "
+    "Neither states a licence."
+)
+SIZE, SPACING_MM = (1935, 2400), 0.1
 LANDMARKS = (
     "S", "N", "Or", "Po", "A", "B", "Pog", "Me", "Gn", "Go",
     "L1", "U1", "UL", "LL", "Sn", "PogS", "PNS", "ANS", "Ar",
@@ -27,6 +32,7 @@ REPEATS_OF_TRAINING = frozenset(
     (173, 201, 275, 276, *range(279, 284), 285, 287, 288, 289, 291, 292, 293, 295, 296, 297, 299)
 )
 SPARE_IMAGES = 40
+_RESIZED = f"it is not the challenge's {SIZE[0]} × {SIZE[1]} pixels, so its spacing is unknown"
 
 
 def holds(folder: Path) -> bool:
@@ -60,6 +66,7 @@ def survey(folder: Path) -> Survey:
         except RefusedError as error:
             passed_over.append(Remark(path, str(error)))
             continue
+        is_resized = (header := plain_header(path)) is not None and header.size != SIZE
         samples.append(
             Sample(
                 name=path.stem,
@@ -68,9 +75,11 @@ def survey(folder: Path) -> Survey:
                 dataset="isbi2015",
                 splits=frozenset({*_splits(number), "spare" if number in spare else "pool"}),
                 device="ISBI 2015",
-                spacing_mm=SPACING_MM,
+                spacing_mm=None if is_resized else SPACING_MM,
                 landmarks=mean_of_readers(readers) | extras.get(number, {}),
                 readers=readers,
+                notes=(_RESIZED,) if is_resized else (),
+                credit=CREDIT_WITH_EXTRAS if extras else None,
             )
         )
     return Survey(samples, passed_over)

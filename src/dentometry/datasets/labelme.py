@@ -12,7 +12,8 @@ from dentometry.core.tables import decoded
 from dentometry.datasets.image_files import ImageFiles
 from dentometry.datasets.image_headers import CORNER_ORIGIN, size_of
 from dentometry.datasets.sample import Sample
-from dentometry.datasets.splits import splits_in_path
+from dentometry.datasets.spelling import class_named, keypoint_named
+from dentometry.datasets.splits import splits_named
 from dentometry.datasets.survey import Remark, Survey, folders_in, json_files, starts_with_keys
 from dentometry.datasets.tracings import Mark, Shape, Tracing, samples_from
 from dentometry.io.validation import first_mistake
@@ -55,7 +56,7 @@ def survey(folder: Path) -> Survey:
         except (RefusedError, UsageError) as error:
             passed_over.append(Remark(path, str(error)))
         else:
-            tracing.splits = splits_in_path(path.relative_to(folder))
+            tracing.splits = splits_named(*path.relative_to(folder).parent.parts)
             tracings[tracing.path] = tracing
     return Survey(samples_from(list(tracings.values()), folder), passed_over)
 
@@ -77,6 +78,10 @@ def _tracing(path: Path, images: ImageFiles) -> Tracing:
             tracing.shapes.append(Shape(name, diagonal, tooth))
         elif shape.shape_type in ("polygon", None):
             tracing.shapes.append(Shape(name, vertices, tooth))
+        elif shape.shape_type in ("line", "linestrip") and class_named(name) == "PLS":
+            tracing.shapes.append(Shape(name, vertices, is_line=True))
+        elif class_named(name) or keypoint_named(name):
+            tracing.notes.append(f"{name} is left out: it is drawn as a {shape.shape_type}")
     if not (tracing.marks or tracing.shapes):
         raise RefusedError("it has no points")
     return tracing

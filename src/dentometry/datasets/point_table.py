@@ -11,8 +11,8 @@ from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.tables import SUFFIXES, Row, has_header, key, rows_under
 from dentometry.datasets.image_files import ImageFiles
 from dentometry.datasets.sample import Sample
-from dentometry.datasets.splits import splits_in_path
-from dentometry.datasets.survey import Remark, Survey, visible_in
+from dentometry.datasets.splits import splits_named
+from dentometry.datasets.survey import Remark, Survey, label_folders, visible_in
 from dentometry.datasets.tracings import Mark, Tracing, samples_from
 
 TITLES = {
@@ -43,11 +43,13 @@ def load(folder: Path) -> list[Sample]:
 
 
 def survey(folder: Path) -> Survey:
-    """Several tables are read as one. One that is named as a split, `test.csv`, gives that."""
+    """Several tables are read as one. One named for a split, as `test.csv`, gives that."""
     tracings: dict[Path, Tracing] = {}
-    lost: dict[str, Remark] = {}
-    find = cache(ImageFiles(folder).find)
+    lost: dict[tuple[Path, str], Remark] = {}
+    finder = cache(lambda home: cache(ImageFiles(home).find))
     for table in _tables(folder):
+        # Numbers often start anew in each split's folder, so its table looks no further.
+        home = folder if table.parent.name.lower() == "annotations" else table.parent
         for row in rows_under(table, _keys):
             marks = list(_marks(row))
             if not marks:
@@ -55,22 +57,22 @@ def survey(folder: Path) -> Survey:
             if not row["image"]:
                 raise UsageError(f"{row.place} names no image")
             try:
-                if (image := find(row["image"], folder)) is None:
+                if (image := finder(home)(row["image"], home)) is None:
                     raise RefusedError(f"the image {row['image']} is missing")
             except RefusedError as error:
-                lost.setdefault(row["image"], Remark(row.place, str(error)))
+                lost.setdefault((home, row["image"]), Remark(row.place, str(error)))
                 continue
             tracing = tracings.setdefault(image, Tracing(image))
             tracing.marks += marks
             _add_details(tracing, row)
             if "split" not in row.titles:
-                within = image.relative_to(folder) if image.is_relative_to(folder) else image.name
-                tracing.splits |= splits_in_path(Path(table.stem, within))
+                above = image.parent if image.is_relative_to(folder) else table.parent
+                tracing.splits |= splits_named(table.stem, *above.relative_to(folder).parts)
     return Survey(samples_from(list(tracings.values()), folder), list(lost.values()))
 
 
 def _tables(folder: Path) -> Iterator[Path]:
-    for path in visible_in(folder):
+    for path in (path for inner in label_folders(folder) for path in visible_in(inner)):
         if path.suffix.lower() in SUFFIXES and path.is_file() and has_header(path, _keys):
             yield path
 

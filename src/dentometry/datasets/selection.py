@@ -19,8 +19,8 @@ from dentometry.datasets import (
     point_table,
 )
 from dentometry.datasets.sample import Sample
-from dentometry.datasets.splits import ALL, completed, default_splits
-from dentometry.datasets.survey import Survey, folders_in, visible_in
+from dentometry.datasets.splits import ALL, completed, default_splits, splits_named
+from dentometry.datasets.survey import Survey, folders_in, label_folders, visible_in
 
 __all__ = [
     "credits_for",
@@ -97,7 +97,7 @@ def layout_of(folder: Path) -> str | None:
     if not folder.is_dir():
         return None
     if own := _own_layout(folder):
-        return own
+        return None if own not in NESTING and _has_sets_side_by_side(folder) else own
     below = set()
     for inner in folders_in(folder):
         if name := _own_layout(inner):
@@ -148,6 +148,15 @@ def _own_layout(folder: Path) -> str | None:
         return next((name for name, layout in LAYOUTS.items() if layout.holds(folder)), None)
     except PermissionError:
         return None
+
+
+def _has_sets_side_by_side(folder: Path) -> bool:
+    """A set that is named as a split, such as `external`, does not make one set of its siblings."""
+    named = label_folders(folder)[1:]
+    others = (child for child in visible_in(folder) if child.is_dir() and child not in named)
+    return any(_own_layout(c) for c in named if splits_named(c.name)) and any(
+        map(_own_layout, others)
+    )
 
 
 def _is_split(word: str, root: Path, samples: list[Sample]) -> bool:

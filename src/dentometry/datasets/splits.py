@@ -1,11 +1,12 @@
 """The splits that a set gets where its labels name too few."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from dentometry.core.errors import UsageError
+from dentometry.core.tables import key
 from dentometry.datasets.sample import Sample
 
 ALL = "all"
@@ -13,12 +14,28 @@ FOLDS = tuple(f"fold{number}" for number in range(5))
 TRAINING = ("train", "training")
 VALIDATION = ("val", "valid", "validation")
 TESTING = ("test", "testing", "external")
+ROLES = ({"fit", *TRAINING}, set(VALIDATION), set(TESTING))
+"""No image may have two of these, though splits may overlap in other ways."""
+_KNOWN = {"tune", *FOLDS}.union(*ROLES)
 
 
-def splits_in_path(path: Path) -> set[str]:
-    """Folders on the way to a file that are named as splits."""
-    known = {"fit", "tune", *TRAINING, *VALIDATION, *TESTING, *FOLDS}
-    return known & {part.lower() for part in path.parent.parts}
+def splits_named(*names: str) -> set[str]:
+    """By the files and folders on the way to a label: `test`, or else a word, as in `test_set`."""
+    whole = _KNOWN & {name.lower() for name in names}
+    if whole.difference(FOLDS):
+        return whole
+    return {split for name in names for split in _splits_among_words(name)}
+
+
+def roles_of(splits: Iterable[str]) -> list[str]:
+    """One of the splits for each role that they have."""
+    return [min(own) for role in ROLES if (own := role.intersection(splits))]
+
+
+def _splits_among_words(name: str) -> set[str]:
+    words = re.findall(r"fine_tune|fold\d|[a-z]+", key(name).replace("fold_", "fold"))
+    # `train_test.csv` holds both, and does not say which is which.
+    return _KNOWN.intersection(words) if len(roles_of(words)) < 2 else set()
 
 
 def completed(samples: Sequence[Sample]) -> list[Sample]:
@@ -76,10 +93,10 @@ def _groups(samples: Sequence[Sample]) -> list[list[Sample]]:
     """Those that share a patient or a file, in an order that no renaming or listing changes."""
     leaders: dict[str, str] = {}
 
-    def leader(key: str) -> str:
-        while leaders.setdefault(key, key) != key:
-            key = leaders[key]
-        return key
+    def leader(member: str) -> str:
+        while leaders.setdefault(member, member) != member:
+            member = leaders[member]
+        return member
 
     contents = {sample: _content(sample) for sample in samples}
     for sample, content in contents.items():

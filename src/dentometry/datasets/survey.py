@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dentometry.datasets.sample import Sample
+from dentometry.datasets.splits import splits_named
 
 DEEPEST = 3
 
@@ -28,6 +29,12 @@ def folders_in(folder: Path, depth: int = DEEPEST) -> Iterator[Path]:
     for child in visible_in(folder) if depth else ():
         if child.is_dir():
             yield from folders_in(child, depth - 1)
+
+
+def label_folders(folder: Path) -> list[Path]:
+    """Where files that label many images lie: at the top, in `annotations`, or in a split's."""
+    inner = (child for child in visible_in(folder) if child.is_dir())
+    return [folder, *(c for c in inner if c.name.lower() == "annotations" or splits_named(c.name))]
 
 
 def visible_in(folder: Path) -> list[Path]:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dentometry.ceph.landmarks import LANDMARKS
 from dentometry.core.geometry import Array, bounding_box, corners, inside, length
-from dentometry.datasets.cleaning import CLASSES, jaw_of, tooth_from
+from dentometry.datasets.cleaning import jaw_of, placed_once, tooth_from
 from dentometry.datasets.headers import with_header, with_numbered_patients
 from dentometry.datasets.sample import (
     LabelledFinding,
@@ -18,9 +17,17 @@ from dentometry.datasets.sample import (
     Sample,
     mean_of_readers,
 )
+from dentometry.datasets.spelling import (
+    are_teeth,
+    class_named,
+    keypoint_named,
+    landmark_named,
+    roots_named,
+)
 from dentometry.perio.tooth import FINDINGS, KEYPOINTS
 
-ROOTS = {name.lower(): roots for roots, name in enumerate(CLASSES[:3], 1)}
+LINE_MARGIN = 12.0
+"""In pixels, from a PLS that is drawn as a line to its box, as the bundled model learnt them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +40,17 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A box, as two corners, or an outline."""
+    """A box, as two corners; an outline; or the line of a PLS."""
 
     name: str
     vertices: Array
     tooth: str = ""
+    is_line: bool = False
+
+    @property
+    def finding(self) -> str | None:
+        known = class_named(self.name)
+        return known if known in FINDINGS else None
 
 
 @dataclass
@@ -54,26 +67,26 @@ class Tracing:
 
 def samples_from(tracings: Sequence[Tracing], folder: Path) -> list[Sample]:
     """They are periapicals if most points are a tooth's keypoints."""
-    spellings = _spellings(tracings)
-    names = [spellings[mark.name] for tracing in tracings for mark in tracing.marks]
-    are_teeth = 2 * sum(name in KEYPOINTS for name in names) > len(names)
-    shapes = {shape.name.upper() for tracing in tracings for shape in tracing.shapes}
+    names = [mark.name for tracing in tracings for mark in tracing.marks]
+    of_teeth = are_teeth(names)
+    spellings = {n: keypoint_named(n) or n for n in names} if of_teeth else _spellings(tracings)
+    has_findings = any(shape.finding for tracing in tracings for shape in tracing.shapes)
     samples = []
     for tracing in tracings:
         marks = [replace(mark, name=spellings[mark.name]) for mark in tracing.marks]
         sample = Sample(
             name=tracing.path.stem,
             path=tracing.path,
-            kind="periapical" if are_teeth else "ceph",
+            kind="periapical" if of_teeth else "ceph",
             dataset=folder.resolve().name,
             splits=frozenset(tracing.splits),
             device=tracing.device or folder.resolve().name,
             spacing_mm=tracing.spacing_mm,
             patient=tracing.patient,
-            findings_known=not (are_teeth and shapes.isdisjoint(FINDINGS)),
+            findings_known=has_findings or not of_teeth,
         )
         notes = list(tracing.notes)
-        if are_teeth:
+        if of_teeth:
             sample = _with_teeth(sample, marks, tracing.shapes, notes)
         else:
             readers = by_reader(marks, notes)
@@ -87,7 +100,6 @@ def _spellings(tracings: Sequence[Tracing]) -> dict[str, str]:
     """Ours, or else the commonest. Two that one reader gives one image, as N and n, stay apart."""
     counts = Counter(mark.name for tracing in tracings for mark in tracing.marks)
     usual = {name.casefold(): name for name, _ in reversed(counts.most_common())}
-    usual |= {name.casefold(): name for name in (*LANDMARKS, *KEYPOINTS)}
     together: Counter[str] = Counter()
     for tracing in tracings:
         given = {(mark.reader, mark.tooth, mark.name) for mark in tracing.marks}
@@ -95,24 +107,20 @@ def _spellings(tracings: Sequence[Tracing]) -> dict[str, str]:
         together.update({name for (_, _, name), count in folded.items() if count > 1})
     # On a few images only, that is a point placed twice.
     apart = {name for name, count in together.items() if 2 * count > len(tracings)}
-    return {n: n if n.casefold() in apart else usual[n.casefold()] for n in counts}
+    return {
+        n: n if n.casefold() in apart else landmark_named(n) or usual[n.casefold()] for n in counts
+    }
 
 
 def by_reader(marks: Sequence[Mark], notes: list[str], where: str = "") -> dict[str, Points]:
-    """Nothing says which of two places is meant, so a doubled point is left out."""
-    placed: dict[tuple[str, str], list[Array]] = defaultdict(list)
+    placed = defaultdict(list)
     for mark in marks:
-        placed[mark.reader, mark.name].append(mark.point)
-    readers: dict[str, Points] = defaultdict(dict)
-    for (reader, name), (point, *others) in placed.items():
-        agree = all(np.array_equal(point, other) for other in others)
-        if others:
-            by = f" by {reader}" if reader else ""
-            fate = "at one place" if agree else "and is left out"
-            notes.append(f"{name}{where} is doubled{by}, {fate}")
-        if agree:
-            readers[reader][name] = point
-    return dict(readers)
+        placed[mark.reader].append((mark.name, mark.point))
+    readers = {
+        reader: placed_once(own, notes, f"{where} by {reader}" if reader else where)
+        for reader, own in placed.items()
+    }
+    return {reader: points for reader, points in readers.items() if points}
 
 
 def _with_teeth(
@@ -124,7 +132,7 @@ def _with_teeth(
     frames = {
         shape.tooth or f"in shape {number}": shape
         for number, shape in enumerate(shapes, 1)
-        if shape.name.upper() not in FINDINGS
+        if not shape.finding
     }
     groups: dict[str, list[Mark]] = defaultdict(list)
     for mark in marks:
@@ -136,7 +144,7 @@ def _with_teeth(
             frames[label] = frames.pop(holder)
     teeth, unmeasurable = [], []
     for label in groups | frames:
-        where = f" of tooth {label}" if label else ""
+        where = f" on tooth {label}" if label else ""
         points, frame = mean_of_readers(by_reader(groups[label], notes, where)), frames.get(label)
         if frame and not points:
             unmeasurable.append(bounding_box(frame.vertices))
@@ -157,7 +165,7 @@ def _with_teeth(
 def _tooth(points: Points, frame: Shape | None) -> LabelledTooth:
     return tooth_from(
         bounding_box(frame.vertices) if frame else None,
-        ROOTS.get(frame.name.lower().replace("_", " ")) if frame else None,
+        roots_named(frame.name) if frame else None,
         points,
         outline=frame.vertices if frame and len(frame.vertices) > 2 else None,
     )
@@ -182,12 +190,15 @@ def _findings(
     findings = []
     for shape in shapes:
         box = bounding_box(shape.vertices)
-        if shape.name.upper() == "ARR":
+        if shape.finding == "ARR":
             own = [mark for mark in ridges if inside(mark.point, box, -1.0)]
             ridges = [mark for mark in ridges if mark not in own]
             point = mean_of_readers(by_reader(own, notes)).get("ARR")
             findings.append(LabelledFinding("ARR", box, False, point, None))
-        elif shape.name.upper() == "PLS":
+        elif shape.is_line:
+            box = bounding_box(np.reshape(box, (2, 2)) + np.outer((-1, 1), [LINE_MARGIN] * 2))
+            findings.append(LabelledFinding("PLS", box, False, None, shape.vertices))
+        elif shape.finding == "PLS":
             findings.append(LabelledFinding("PLS", box, False, None, None))
     if ridges:
         notes.append("an ARR point lies in no ARR box, and is left out")

@@ -14,7 +14,7 @@ from dentometry.datasets.cleaning import CLASSES, visibility
 from dentometry.datasets.image_copies import copy_images, empty_folder, safe_name
 from dentometry.datasets.image_headers import CORNER_ORIGIN
 from dentometry.datasets.sample import Points, Sample, stack
-from dentometry.datasets.splits import ALL, FOLDS, completed, default_splits
+from dentometry.datasets.splits import ALL, FOLDS, TESTING, completed, default_splits
 from dentometry.perio.tooth import KEYPOINTS
 
 SKULL_MARGIN = 0.02
@@ -86,7 +86,7 @@ def _roles(samples: Sequence[Sample]) -> dict[str, Sequence[str]]:
     held_out: Sequence[str] = ()
     with suppress(UsageError):  # A test set alone is still worth converting.
         training, held_out = default_splits(samples)
-    return {"train": training, "val": held_out, "test": ["test"]}
+    return {"train": training, "val": held_out, "test": [s for s in TESTING if s != "external"]}
 
 
 def _home(sample: Sample, preferred: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from dentometry.analysis.spacing import objection_to
 from dentometry.core.geometry import Affine, Array, corners, dot, extent, inside, length
 from dentometry.core.landmark import Landmark, Region
 from dentometry.core.radiograph import Spacing
+from dentometry.datasets.cleaning import place
 from dentometry.datasets.sample import LabelledTooth, Points, Sample
 from dentometry.evaluation.tooth_matching import as_tooth
 from dentometry.models.observation import Observation
@@ -61,11 +62,19 @@ def missing_keypoints(sample: Sample) -> Iterator[str]:
             yield f"{_named(tooth)} is missing {', '.join(missing)}"
 
 
+def placeholders(sample: Sample) -> Iterator[str]:
+    """Programs write (0, 0) or (-1, -1) for a point that was not placed."""
+    for points in _point_sets(sample):
+        for name, point in points.items():
+            if point[0] == point[1] and -1 <= point[0] <= 0:
+                yield f"{name} lies in the image's corner; leave out a point that was not placed"
+
+
 def doubled_points(sample: Sample) -> Iterator[str]:
     for points in sample.readers.values() or [sample.landmarks]:
         for (a, first), (b, second) in combinations(points.items(), 2):
             if tuple(first) == tuple(second) and {a, b} not in MAY_COINCIDE:
-                yield f"one point is doubled as {a} and {b}, at {_at(first)}"
+                yield f"one point is doubled as {a} and {b}, at {place(first)}"
     for one, other in combinations(sample.teeth, 2):
         shared = one.points.keys() & other.points.keys()
         gaps = [float(length(one.points[name] - other.points[name])) for name in shared]
@@ -74,15 +83,13 @@ def doubled_points(sample: Sample) -> Iterator[str]:
 
 
 def points_outside(sample: Sample, size: tuple[int, int]) -> Iterator[str]:
-    ridges = [{"ARR": f.point} for f in sample.findings if f.point is not None]
-    placed: list[Points] = [*sample.readers.values(), sample.landmarks, *ridges]
     outside: dict[str, Array] = {}
-    for points in (*placed, *(tooth.points for tooth in sample.teeth)):
+    for points in _point_sets(sample):
         for name, point in points.items():
             if not inside(point, extent(size), -EDGE_PIXELS):
                 outside.setdefault(name, point)
     if outside:
-        listed = ", ".join(f"{name} {_at(point)}" for name, point in outside.items())
+        listed = ", ".join(f"{name} {place(point)}" for name, point in outside.items())
         yield f"outside the image of {size[0]} × {size[1]} pixels: {listed}"
     if len(sample.landmarks) > 1 and np.abs([*sample.landmarks.values()]).max() <= 1:
         yield "its points are shares of the image's size; give pixels"
@@ -131,6 +138,11 @@ def swapped_sides(sample: Sample) -> Iterator[str]:
             return
 
 
+def _point_sets(sample: Sample) -> list[Points]:
+    ridges = [{"ARR": f.point} for f in sample.findings if f.point is not None]
+    return [*sample.readers.values(), sample.landmarks, *ridges, *(t.points for t in sample.teeth)]
+
+
 def _mesial(tooth: LabelledTooth) -> Array | None:
     """Across the axis, as long as the neck is wide."""
     if not {"CEJ-m", "CEJ-d"} <= tooth.points.keys():
@@ -144,8 +156,4 @@ def _middle(tooth: LabelledTooth) -> Array:
 
 
 def _named(tooth: LabelledTooth) -> str:
-    return f"the tooth at {_at(_middle(tooth))}"
-
-
-def _at(point: Array) -> str:
-    return f"({point[0]:.0f}, {point[1]:.0f})"
+    return f"the tooth at {place(_middle(tooth))}"

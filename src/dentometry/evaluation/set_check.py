@@ -11,13 +11,10 @@ from dentometry.core.radiograph import Pixels
 from dentometry.datasets import selection
 from dentometry.datasets.repeats import repeats, thumbnail
 from dentometry.datasets.sample import Points, Sample
-from dentometry.datasets.splits import TESTING, TRAINING, VALIDATION
+from dentometry.datasets.splits import roles_of
 from dentometry.datasets.survey import Remark
 from dentometry.evaluation import label_faults, mirroring
 from dentometry.io.reader import read
-
-ROLES = ({"fit", *TRAINING}, set(VALIDATION), set(TESTING))
-"""No image may have two of these, though splits may overlap in other ways."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,7 @@ def _of_images(samples: Sequence[Sample], folder: Path) -> Iterator[Remark]:
         faults = [
             *sample.notes,
             *label_faults.missing_keypoints(sample),
+            *label_faults.placeholders(sample),
             *label_faults.doubled_points(sample),
             *label_faults.swapped_sides(sample),
         ]
@@ -85,8 +83,7 @@ def _leaks(
         return sample.path.relative_to(folder) if inside else sample.path
 
     for sample in samples:
-        roles = [min(sample.splits & role) for role in ROLES if sample.splits & role]
-        if len(roles) > 1:
+        if len(roles := roles_of(sample.splits)) > 1:
             yield Remark(sample.path, f"the same image is in {' and in '.join(roles)}")
     readable, repeated = list(thumbnails), set()
     for pair in repeats(list(thumbnails.values())):
@@ -114,12 +111,8 @@ def _splits_apart(samples: Sequence[Sample]) -> dict[tuple[str, str], tuple[int,
             members[split].add(sample)
     apart: dict[tuple[str, str], tuple[int, str, str]] = {}
     for a, b in combinations(members, 2):
-        if members[a].isdisjoint(members[b]) or _differ_in_role(a, b):
+        # Two roles are apart even where some image is listed in both.
+        if members[a].isdisjoint(members[b]) or len(roles_of((a, b))) > 1:
             size = len(members[a]) + len(members[b])
             apart |= {(a, b): (-size, a, b), (b, a): (-size, b, a)}
     return apart
-
-
-def _differ_in_role(a: str, b: str) -> bool:
-    """Even where some image is listed in both."""
-    return sum(bool({a, b} & role) for role in ROLES) > 1
