@@ -26,6 +26,11 @@ def norms(tmp_path, text, encoding="utf-8"):
             "measure\tsex\tnorm\tsource\nSNA\t\t83.5 ± 3\tMüller\nWits\tmen\t−1.25±2\noverjet",
             "utf-16",
         ),
+        (
+            "Measure,Sex,Mean (deg),Std. Dev. (deg),Source\nSNA,,83.5,3,Müller\n"
+            "Wits,M,-1.25 +/- 2\noverjet",
+            "utf-8",
+        ),
     ],
 )
 def test_a_spreadsheets_norms_read_like_clean_ones(tmp_path, text, encoding):

@@ -14,8 +14,8 @@ from dentometry.models.picture import Picture, standardise
 from dentometry.samples import SAMPLES
 from dentometry.training import loop
 from dentometry.training.export import restore_int8
-from dentometry.training.losses import point_loss
-from dentometry.training.network import Design, Network
+from dentometry.training.networks.pyramid import Design, Network
+from dentometry.training.objectives.heatmaps import point_loss
 from dentometry.training.optimiser import Schedule
 from dentometry.training.recipe import RECIPES, load_recipe
 from dentometry.training.tasks.task import Task

@@ -11,6 +11,7 @@ SYNONYMS = {
     "measurement": "measure", "norm": "mean", "average": "mean", "std": "sd", "stdev": "sd",
     "s_d": "sd", "standard_deviation": "sd", "gender": "sex", "notes": "note",
     "reference": "source", "units": "unit", "age_from": "from_age", "age_below": "below_age",
+    "std_dev": "sd", "st_dev": "sd", "stddev": "sd", "mean_sd": "mean",
 }  # fmt: skip
 SEXES = {
     "f": "female", "female": "female", "women": "female", "girls": "female",
@@ -20,6 +21,13 @@ SEXES = {
 UNITS = {"deg": ("°", "º", "degrees", "deg"), "mm": ("mm",), "%": ("%",), "ratio": ("ratio",)}
 IN_OWN_UNIT = ("mean", "sd", "per_year")
 AGES = ("from_age", "below_age", "at_age", "until_age")
+# A title may end in its unit, as "SD (deg)" does.
+_TITLES = SYNONYMS | {
+    f"{title}_{unit}": column
+    for title, column in (SYNONYMS | {"mean": "mean", "sd": "sd"}).items()
+    if column in IN_OWN_UNIT
+    for unit in ("deg", "degrees", "mm", "deg_mm", "mm_deg")
+}
 _MEASURES = {key(name): name for name in MEASURES}
 
 Placed = tuple[str, dict[str, Any]]
@@ -30,7 +38,7 @@ def read_norm_table(path: Path) -> dict[str, dict[str, list[Placed]]]:
     analyses: dict[str, dict[str, list[Placed]]] = {}
     sources: dict[str, str] = {}
     analysis = path.stem
-    for row in read_table(path, "measure", "mean", synonyms=SYNONYMS):
+    for row in read_table(path, "measure", "mean", synonyms=_TITLES):
         # A spreadsheet names these once, in a merged cell or a row of their own.
         analysis = row["analysis"] or analysis
         if row["source"]:
@@ -49,11 +57,14 @@ def _fields(row: Row, measure: str, source: str) -> dict[str, Any]:
         # Passed over, such a column would give everybody the norm of one age.
         if column not in AGES and {"age", "ages"} & set(column.split("_")) and row.has(column):
             raise UsageError(f"{row.place}: '{title}' is not read; use {', '.join(AGES)}")
+        is_spread = {"sd", "std", "dev", "deviation"} & set(column.split("_"))
+        if is_spread and row.has(column) and not row.has("sd"):
+            raise UsageError(f"{row.place}: '{title}' is not read; call it sd")
     units = UNITS[MEASURES[measure].unit]
     if row.has("unit") and row["unit"].lower() not in units:
         raise UsageError(f"{row.place}: {measure} is in {units[-1]}, not '{row['unit']}'")
-    if "±" in row["mean"] and not row.has("sd"):
-        mean, _, sd = row["mean"].partition("±")
+    mean, plus_minus, sd = row["mean"].replace("+/-", "±").partition("±")
+    if plus_minus and not row.has("sd"):
         cells = row.cells | {"mean": mean.strip(), "sd": sd.strip()}
         row = Row(row.place, cells, row.titles, row.decimal_mark)
     fields: dict[str, Any] = {

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from dentometry.cli.messages import plain_errors, say
 from dentometry.cli.options import Data, Postprocess
-from dentometry.core.errors import UsageError
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A bundled model or a bundle's folder.")]
 
@@ -38,7 +37,7 @@ def evaluate(
     data: Data,
     splits: Annotated[
         list[str] | None,
-        Option("--split", metavar="SET/SPLIT", help="By default what the model reports on."),
+        Option("--split", metavar="SET/SPLIT", help="By default the model's own, or a whole set."),
     ] = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where figures and plots go.")] = Path(
         "dentometry-evaluation"
@@ -51,9 +50,7 @@ def evaluate(
         from dentometry.models.bundle import open_bundle
 
         bundle = open_bundle(model)
-        splits = splits or list(bundle.manifest.accuracy)[:1]
-        if not splits:
-            raise UsageError("name the images to score with --split, such as aariz/valid")
+        splits = splits or run.usual_splits(bundle, data)
         card = run.evaluate(bundle, data, splits, postprocess.value if postprocess else None)
         title = f"{bundle.manifest.name} on {' and '.join(splits)}"
         if postprocess:

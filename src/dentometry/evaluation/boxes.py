@@ -46,7 +46,7 @@ def _boxes(case: Case, name: str) -> Boxes:
         teeth = [tooth for tooth in case.seen.teeth if ROOT_CLASSES[tooth.roots] == name]
         labels = [tooth.box for tooth in sample.teeth if ROOT_CLASSES[tooth.roots] == name]
         return labels, [t.box for t in teeth], [t.score for t in teeth], list(sample.unmeasurable)
-    given = [found for found in case.seen.findings if found.kind == name]
+    given = [found for found in case.seen.findings if found.kind == name and sample.findings_known]
     sure, doubtful = (
         [found.box for found in sample.findings if found.kind == name and found.doubtful == doubt]
         for doubt in (False, True)

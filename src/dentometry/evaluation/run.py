@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from dentometry.analysis.observing import kind_of
 from dentometry.analysis.postprocessing import check_mode
 from dentometry.core.errors import UsageError
 from dentometry.datasets.sample import Sample
-from dentometry.datasets.selection import select
+from dentometry.datasets.selection import is_data_set, select
+from dentometry.datasets.splits import ALL
 from dentometry.evaluation import calibration, ceph_metrics, perio_metrics
 from dentometry.evaluation.cases import observe_all, observe_in_modes, under
 from dentometry.evaluation.scorecard import Cell, Scorecard
@@ -20,6 +22,17 @@ from dentometry.perio.postprocess import Postprocess
 SCORERS = {"ceph": ceph_metrics.score, "periapical": perio_metrics.score}
 LABELS_TO_CLINICIAN_SD_MM = 0.5
 FEWEST_TO_CROSS_VALIDATE = 20
+
+
+def usual_splits(bundle: Bundle, data: Path) -> list[str]:
+    """The first that the model reports on; or all of a set that has no such split."""
+    own = list(bundle.manifest.accuracy)[:1]
+    with suppress(UsageError):
+        if select(data, own):
+            return own
+    if not is_data_set(data):
+        raise UsageError("name the images to score with --split, such as aariz/valid")
+    return [ALL]
 
 
 def evaluate(

@@ -13,7 +13,7 @@ from dentometry.models.bundle import Bundle
 from dentometry.models.detections import TOOTH_CLASSES, Detections, detect, segment
 from dentometry.models.manifest import DETECTOR, SEGMENTER
 from dentometry.models.observation import NO_TOOTH, Observation
-from dentometry.models.periapical import EDGE_MARGIN, box_in_file, check_film_size
+from dentometry.models.periapical import APEX_SDS, EDGE_MARGIN, box_in_file, check_film_size
 from dentometry.models.picture import Picture
 from dentometry.perio.tooth import APEXES, KEYPOINTS, Finding, Tooth, axis_of, keypoints_of
 
@@ -108,7 +108,8 @@ def _tooth(roots: int, box: Box, score: float, pose: Pose, picture: Picture) -> 
     cut = {
         name
         for name in APEXES[roots]
-        if name in pose.hidden or picture.clearance(points[name]) < margin + reaches[name] / 2
+        if name in pose.hidden
+        or picture.clearance(points[name]) < margin + APEX_SDS * reaches[name]
     }
     names = tuple(name for name in keypoints_of(roots) if name not in cut)
     landmarks = _landmarks(pose, names, picture, -margin)

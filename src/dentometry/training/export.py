@@ -19,9 +19,9 @@ from torch import Tensor, nn
 from dentometry.core.errors import UsageError
 from dentometry.models.manifest import Graph
 from dentometry.models.picture import Image
-from dentometry.training.network import Network
 from dentometry.training.networks.architecture import Architecture
 from dentometry.training.networks.layers import Unit
+from dentometry.training.networks.pyramid import Network
 from dentometry.training.tasks.task import Task
 
 HEADS = ("maps", "scores")

@@ -18,9 +18,10 @@ from dentometry.models.observation import NotFoundError
 from dentometry.models.picture import Picture
 from dentometry.models.skull import PATCH_SIZE, SKULL_SIZE
 from dentometry.training import augment
-from dentometry.training.losses import point_loss
-from dentometry.training.network import Design
-from dentometry.training.tasks.task import Example, Task, Tensors
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design
+from dentometry.training.objectives.heatmaps import point_loss
+from dentometry.training.tasks.task import Example, Task
 
 NEIGHBOUR_WEIGHT = 0.5
 

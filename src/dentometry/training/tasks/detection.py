@@ -27,8 +27,9 @@ from dentometry.models.tooth_frame import (
     channels,
 )
 from dentometry.training import augment, other_views, wrong_images
-from dentometry.training.losses import binary_loss, class_loss, distance_loss
-from dentometry.training.network import Design
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design
+from dentometry.training.objectives.heatmaps import binary_loss, class_loss, distance_loss
 from dentometry.training.tasks.films import (
     Film,
     both_ways,
@@ -36,7 +37,7 @@ from dentometry.training.tasks.films import (
     mesial_target,
     visible_outline,
 )
-from dentometry.training.tasks.task import Example, Task, Tensors
+from dentometry.training.tasks.task import Example, Task
 
 CELLS = heatmaps.cell_grid(FILM_SIZE[1] // FILM_STRIDE, FILM_SIZE[0] // FILM_STRIDE, FILM_STRIDE)
 CORE = 0.35

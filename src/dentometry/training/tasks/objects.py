@@ -13,14 +13,14 @@ from dentometry.datasets.sample import Sample, stack
 from dentometry.models.detections import CLASSES, EDGES_TO_CROP, MASK_STRIDE
 from dentometry.perio.tooth import KEYPOINTS
 from dentometry.training import augment
-from dentometry.training.network import Design
-from dentometry.training.networks.layers import STRIDES
+from dentometry.training.networks.layers import STRIDES, Tensors
+from dentometry.training.networks.pyramid import Design
 from dentometry.training.networks.rtmdet import RtmDet
 from dentometry.training.networks.yolo import YoloPose, YoloSeg
 from dentometry.training.objectives.rtmdet import rtmdet_loss
 from dentometry.training.objectives.yolo import pose_loss, segmentation_loss
 from dentometry.training.tasks.films import Film, both_ways
-from dentometry.training.tasks.task import Example, Task, Tensors
+from dentometry.training.tasks.task import Example, Task
 
 LEAST_IN_VIEW = 0.5
 OTHER_DEVICE_SHARE = 0.6

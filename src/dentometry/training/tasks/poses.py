@@ -13,13 +13,14 @@ from dentometry.models import pose_codecs
 from dentometry.models.picture import Image
 from dentometry.perio.tooth import KEYPOINTS
 from dentometry.training import augment
-from dentometry.training.network import Design
 from dentometry.training.networks.deeppose import DeepPose, Flow
 from dentometry.training.networks.hrnet import HrNet
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design
 from dentometry.training.networks.rtmpose import RtmPose
 from dentometry.training.tasks.films import both_ways
 from dentometry.training.tasks.objects import OTHER_DEVICE_SHARE, objects_in
-from dentometry.training.tasks.task import Example, Task, Tensors
+from dentometry.training.tasks.task import Example, Task
 
 
 class PoseTask(Task):

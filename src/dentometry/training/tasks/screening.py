@@ -13,10 +13,11 @@ from dentometry.models import screening
 from dentometry.models.picture import Image
 from dentometry.models.screening import BayesianSettings, Screening
 from dentometry.training import augment
-from dentometry.training.network import Design
 from dentometry.training.networks.bayesian import PixelClassifier
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design
 from dentometry.training.tasks.cephalogram import CephalogramTask, School
-from dentometry.training.tasks.task import Example, Tensors
+from dentometry.training.tasks.task import Example
 
 TRUE_SHARE = 200 / (200 + 500)
 OTHER_DEVICE_SHARE = 0.3

@@ -12,11 +12,11 @@ from torch import Tensor
 from dentometry.core.geometry import Size
 from dentometry.io.reader import read
 from dentometry.models.picture import Image, Picture, standardise
-from dentometry.training.network import Design, Network
 from dentometry.training.networks.architecture import Architecture
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design, Network
 
 Example = tuple[Image, dict[str, ArrayLike]]
-Tensors = dict[str, Tensor]
 
 
 class Task(ABC):

@@ -23,8 +23,9 @@ from dentometry.models.tooth_frame import (
     channels,
 )
 from dentometry.training import augment, defects
-from dentometry.training.losses import binary_loss, class_loss, point_loss
-from dentometry.training.network import Design
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design
+from dentometry.training.objectives.heatmaps import binary_loss, class_loss, point_loss
 from dentometry.training.tasks.films import (
     Film,
     both_ways,
@@ -33,7 +34,7 @@ from dentometry.training.tasks.films import (
     mesial_target,
     visible_outline,
 )
-from dentometry.training.tasks.task import Example, Task, Tensors
+from dentometry.training.tasks.task import Example, Task
 
 CELLS = (TOOTH_SIZE[0] // STRIDE, TOOTH_SIZE[1] // STRIDE)
 POINT_WEIGHTS = np.array(

@@ -11,10 +11,11 @@ from dentometry.models.picture import Image, Picture, turned
 from dentometry.models.tooth_frame import channels
 from dentometry.models.triage import KINDS, SCORES, THUMBNAIL_SIZE, THUMBNAIL_STRETCH, TURNS
 from dentometry.training import augment, other_views, wrong_images
-from dentometry.training.losses import binary_loss, class_loss
-from dentometry.training.network import Design
+from dentometry.training.networks.layers import Tensors
+from dentometry.training.networks.pyramid import Design
+from dentometry.training.objectives.heatmaps import binary_loss, class_loss
 from dentometry.training.tasks.films import Film, mesial_is_right
-from dentometry.training.tasks.task import Example, Task, Tensors, picture_of
+from dentometry.training.tasks.task import Example, Task, picture_of
 from dentometry.training.wrong_images import as_picture
 
 SHARES = {"ceph": 0.14, "periapical": 0.43, "bitewing": 0.07, "other": 0.36}

@@ -1,4 +1,4 @@
-"""Losses that skip NaN targets."""
+"""The losses of our own networks. They skip NaN targets."""
 
 import torch
 from torch import Tensor
