@@ -1,12 +1,12 @@
 """The four donor models of Banks et al.: boxes of five classes, each with named keypoints."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dentometry.core.geometry import Array, Box, bounding_box, box_area, length
-from dentometry.core.landmark import Landmark
+from dentometry.core.landmark import REGION_SDS, Landmark, Region
 from dentometry.core.radiograph import Radiograph
 from dentometry.models import heatmaps, pose_codecs
 from dentometry.models.bundle import Bundle
@@ -16,6 +16,7 @@ from dentometry.models.observation import NO_TOOTH, Observation
 from dentometry.models.periapical import APEX_SDS, EDGE_MARGIN, box_in_file, check_film_size
 from dentometry.models.picture import Picture
 from dentometry.perio.tooth import APEXES, KEYPOINTS, Finding, Tooth, axis_of, keypoints_of
+from dentometry.perio.tooth_size import has_neck
 
 DECODERS: dict[str, Callable[[pose_codecs.Outputs], tuple[Array, Array]]] = {
     "deeppose": pose_codecs.decode_offsets,
@@ -44,7 +45,9 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
     boxes = [bounding_box(box) for box in ends]
     poses = _from_crops(bundle, picture, boxes) if DETECTOR in graphs else _from_cells(found, boxes)
     teeth, findings = [], []
-    for kind, box, score, pose in zip(found.classes, ends, found.scores, poses, strict=True):
+    for kind, box, score, pose in zip(
+        found.classes, ends, found.scores.tolist(), poses, strict=True
+    ):
         in_file = box_in_file(box, picture)
         if kind >= TOOTH_CLASSES:
             is_ridge = kind == TOOTH_CLASSES
@@ -120,7 +123,7 @@ def _tooth(roots: int, box: Box, score: float, pose: Pose, picture: Picture) -> 
     if cut or crownward[1] >= 0:
         crownward = np.array([0.0, -1.0])
     axis_deg, crown = axis_of(picture.to_file.linear @ crownward)
-    return Tooth(
+    tooth = Tooth(
         roots=roots,
         fdi=None,
         box=box,
@@ -130,3 +133,12 @@ def _tooth(roots: int, box: Box, score: float, pose: Pose, picture: Picture) -> 
         landmarks=landmarks,
         outline=(),
     )
+    return tooth if has_neck(tooth) else _doubted(tooth)
+
+
+def _doubted(tooth: Tooth) -> Tooth:
+    """A donor that cannot tell mesial from distal may put both on one side: a tooth's width off."""
+    width = min(tooth.box[2] - tooth.box[0], tooth.box[3] - tooth.box[1])
+    region = Region((REGION_SDS * width,) * 2, 0.0)
+    doubted = {name: replace(tooth.landmarks[name], region=region) for name in NECK}
+    return replace(tooth, landmarks=tooth.landmarks | doubted)

@@ -15,12 +15,21 @@ LOWER_NECK_MM = (4.7, 4.7, 4.7, 5.9, 5.9, 10.1, 10.1, 10.1)
 RELATIVE_SD = 0.15
 POSSIBLE_RATIO = 1.6
 """No spacing is believed that makes the teeth this many times larger or smaller than usual."""
+NARROWEST_NECK = 0.15
+"""As a share of the box's shorter side. CEJs that are closer lie on one side of the tooth."""
+
+
+def has_neck(tooth: Tooth) -> bool:
+    if not {"CEJ-m", "CEJ-d"} <= tooth.landmarks.keys():
+        return False
+    neck = length(tooth.landmarks["CEJ-m"].point - tooth.landmarks["CEJ-d"].point)
+    return bool(neck > NARROWEST_NECK * np.subtract(tooth.box[2:], tooth.box[:2]).min())
 
 
 def scale_from_teeth(teeth: Sequence[Tooth], aspect: float) -> Scale | None:
     widths = []
     for tooth in teeth:
-        if {"CEJ-m", "CEJ-d"} <= tooth.landmarks.keys():
+        if has_neck(tooth):
             neck = (tooth.landmarks["CEJ-m"].point - tooth.landmarks["CEJ-d"].point) * (1, aspect)
             widths.append(_usual_neck_mm(tooth) / max(float(length(neck)), 1.0))
     if not widths:
