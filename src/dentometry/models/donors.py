@@ -8,12 +8,12 @@ import numpy as np
 from dentometry.core.geometry import Array, Box, bounding_box, box_area, length
 from dentometry.core.landmark import REGION_SDS, Landmark, Region
 from dentometry.core.radiograph import Radiograph
-from dentometry.models import heatmaps, pose_codecs
+from dentometry.models import pose_codecs
 from dentometry.models.bundle import Bundle
 from dentometry.models.detections import TOOTH_CLASSES, Detections, detect, segment
 from dentometry.models.manifest import DETECTOR, SEGMENTER
 from dentometry.models.observation import NO_TOOTH, Observation
-from dentometry.models.periapical import APEX_SDS, EDGE_MARGIN, box_in_file, check_film_size
+from dentometry.models.periapical import EDGE_MARGIN, box_in_file, check_film_size
 from dentometry.models.picture import Picture
 from dentometry.perio.tooth import APEXES, KEYPOINTS, Finding, Tooth, axis_of, keypoints_of
 from dentometry.perio.tooth_size import has_neck
@@ -27,6 +27,9 @@ YOLO_SD = 0.05
 """YOLO proposes no spread, so its regions are discs of this share of the box's mean side."""
 NECK = ("CEJ-m", "BL-m", "CEJ-d", "BL-d")
 EVIDENCE_WEIGHT = 2.0
+USUAL_TOOTH_MM = 22.0
+APEX_MARGIN = 0.05
+"""As a share of the box's length. A cut root's apex is mostly found just within the edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class Pose:
     hidden: frozenset[str] = frozenset()
 
 
-def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observation:
+def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observation:
     method, graphs = bundle.manifest.method, bundle.manifest.graphs
     found = detect(bundle, DETECTOR if DETECTOR in graphs else method, picture)
     ends = found.to_picture(found["boxes"].reshape(-1, 2, 2))
@@ -61,7 +64,8 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
             teeth.append(tooth)
     if not teeth:
         return Observation(warnings=(NO_TOOTH,))
-    check_film_size(teeth, picture, radiograph)
+    # By the boxes, since a donor that is unsure of the sides draws its necks too narrow.
+    check_film_size(picture, USUAL_TOOTH_MM / max(max(_sides(tooth.box)) for tooth in teeth))
     best = max(tooth.score for tooth in teeth)
     return Observation(
         teeth=tuple(sorted(teeth, key=lambda tooth: tooth.box[0] + tooth.box[2])),
@@ -106,13 +110,10 @@ def _landmarks(
 def _tooth(roots: int, box: Box, score: float, pose: Pose, picture: Picture) -> Tooth | None:
     points = dict(zip(KEYPOINTS, pose.points, strict=True))
     margin = EDGE_MARGIN * float(length(points["CEJ-m"] - points["CEJ-d"]))
-    reaches = dict(zip(KEYPOINTS, heatmaps.longest_sd(pose.covariances), strict=True))
-    # A cut root's apex is mostly found just within the edge.
     cut = {
         name
         for name in APEXES[roots]
-        if name in pose.hidden
-        or picture.clearance(points[name]) < margin + APEX_SDS * reaches[name]
+        if name in pose.hidden or picture.clearance(points[name]) < APEX_MARGIN * max(_sides(box))
     }
     names = tuple(name for name in keypoints_of(roots) if name not in cut)
     landmarks = _landmarks(pose, names, picture, -margin)
@@ -136,9 +137,12 @@ def _tooth(roots: int, box: Box, score: float, pose: Pose, picture: Picture) -> 
     return tooth if has_neck(tooth) else _doubted(tooth)
 
 
+def _sides(box: Box) -> tuple[float, float]:
+    return box[2] - box[0], box[3] - box[1]
+
+
 def _doubted(tooth: Tooth) -> Tooth:
     """A donor that cannot tell mesial from distal may put both on one side: a tooth's width off."""
-    width = min(tooth.box[2] - tooth.box[0], tooth.box[3] - tooth.box[1])
-    region = Region((REGION_SDS * width,) * 2, 0.0)
+    region = Region((REGION_SDS * min(_sides(tooth.box)),) * 2, 0.0)
     doubted = {name: replace(tooth.landmarks[name], region=region) for name in NECK}
     return replace(tooth, landmarks=tooth.landmarks | doubted)

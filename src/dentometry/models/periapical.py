@@ -46,7 +46,8 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
         for reading, place, number in zip(readings, places, numbers, strict=True)
     ]
     teeth = sorted((tooth for tooth, _ in found), key=lambda tooth: tooth.box[0] + tooth.box[2])
-    check_film_size(teeth, picture, radiograph)
+    if scale := scale_from_teeth(teeth, radiograph.aspect):
+        check_film_size(picture, scale.pixel[0])
     findings = [_ridge(ridge, picture) for ridge in ridges] + [
         Finding(kind="PLS", box=box_in_file(outline, picture), score=score, landmarks={})
         for reading in readings
@@ -60,9 +61,8 @@ def observe(bundle: Bundle, picture: Picture, radiograph: Radiograph) -> Observa
     )
 
 
-def check_film_size(teeth: Sequence[Tooth], picture: Picture, radiograph: Radiograph) -> None:
-    scale = scale_from_teeth(teeth, radiograph.aspect)
-    if scale and scale.pixel[0] * max(picture.size) > WIDEST_FILM_MM:
+def check_film_size(picture: Picture, mm_per_pixel: float) -> None:
+    if mm_per_pixel * max(picture.size) > WIDEST_FILM_MM:
         raise NotFoundError(
             "the teeth are too small a part of the picture for a periapical. "
             "Export one periapical radiograph on its own."

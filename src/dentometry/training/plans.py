@@ -23,7 +23,7 @@ USUAL_RECIPES: dict[Method, str] = {
     "periapical-heatmaps": "periapical",
     **dict.fromkeys(DONORS, "banks"),
 }
-FINE_TUNING_MINUTES, FINE_TUNING_RATE = 7.0, 0.4
+FINE_TUNING_MINUTES, FINE_TUNING_RATE = 6.0, 0.4
 """The rate is a share of the recipe's."""
 FEWEST_LANDMARKS = 3
 Splits = tuple[tuple[str, ...], tuple[str, ...]]
