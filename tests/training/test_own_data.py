@@ -21,7 +21,6 @@ from dentometry.training import plans
 from dentometry.training.tasks.cephalogram import SkullTask
 
 KEPT = ("S", "N", "Po", "Or", "Go", "Me", "ANS", "PNS", "U1")
-NO_SPLITS = (), ()
 WATCHED = """
 import json, os, sys
 from dentometry.cli.main import app
@@ -88,11 +87,17 @@ def test_faces_that_look_left_and_have_no_spacing_are_laid_on_one_skull(clinic):
 
 
 def test_a_method_takes_its_recipes_splits_where_they_exist_and_else_the_users(data, clinic):
-    usual = plans.plan(None, "ceph-bayesian", None, data, NO_SPLITS)
-    own = plans.fitted_to_data(plans.plan(None, "ceph-bayesian", None, clinic, NO_SPLITS), clinic)
+    usual = plans.plan(None, "ceph-bayesian", None, data)
+    own = plans.fitted_to_data(plans.plan(None, "ceph-bayesian", None, clinic), clinic)
     assert [phase.train_on for phase in usual.phases] == [("isbi2015/fit",), ("isbi2015/train",)]
     assert [(phase.train_on, phase.calibrate_on) for phase in own.phases] == [(("fit",), ("tune",))]
     assert (own.minutes, own.landmarks) == (usual.minutes, ("Chin-tip", *KEPT))
+
+
+def test_fine_tuning_is_brief_unless_a_landmark_is_new(clinic):
+    known, new = (plans.plan(None, None, "ceph", clinic, landmarks=names) for names in (KEPT, ()))
+    assert known.minutes == pytest.approx(6)
+    assert new.minutes > 30
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import dentometry
 from dentometry.cli.main import app
-from dentometry.models.bundle import open_bundle
+from dentometry.models.bundle import BUNDLED_NAMES, open_bundle
 from dentometry.models.picture import Picture, standardise
 from dentometry.samples import SAMPLES
 from dentometry.training import loop
@@ -119,7 +119,7 @@ def test_training_goes_on_from_a_bundle_to_a_bundle(
     assert np.mean([np.hypot(*(old[name].point - new[name].point)) for name in old]) < 6
 
 
-@pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.toml")])
+@pytest.mark.parametrize("name", BUNDLED_NAMES)
 def test_each_bundled_model_was_made_by_its_recipe(name):
     recipe, manifest = load_recipe(name), open_bundle(name).manifest
     assert manifest.training.minutes == recipe.minutes

@@ -48,10 +48,8 @@ def train(
 
         chosen = plans.method_named(method) if method else None
         own = tuple(splits or ()), tuple(calibrate_on or ())
-        plan = plans.plan(recipe, chosen, start_from, data, own)
-        if landmarks:
-            names = dict.fromkeys(name.strip() for name in landmarks.split(",") if name.strip())
-            plan = plan.model_copy(update={"landmarks": tuple(names)})
+        names = dict.fromkeys(filter(None, map(str.strip, (landmarks or "").split(","))))
+        plan = plans.plan(recipe, chosen, start_from, data, own, tuple(names))
         if minutes:
             plan = plan.lasting(minutes)
         if bundle := run.train(plan, data, out or Path("runs") / plan.name):

@@ -11,7 +11,7 @@ from dentometry.datasets.sample import Sample
 from dentometry.datasets.selection import default_splits, load_set, select
 from dentometry.evaluation.calibration import check_enough_points
 from dentometry.models.bundle import open_bundle
-from dentometry.models.manifest import DONORS, NETWORKS, SEGMENTER, Method, kind_for
+from dentometry.models.manifest import DONORS, NETWORKS, SEGMENTER, Manifest, Method, kind_for
 from dentometry.training.optimiser import Schedule
 from dentometry.training.recipe import Phase, Recipe, load_recipe
 from dentometry.training.tasks.objects import is_outlined
@@ -38,27 +38,34 @@ def method_named(name: str) -> Method:
 
 
 def plan(
-    name: str | None, method: Method | None, start_from: str | None, data: Path, splits: Splits
+    name: str | None,
+    method: Method | None,
+    start_from: str | None,
+    data: Path,
+    splits: Splits = ((), ()),
+    landmarks: tuple[str, ...] = (),
 ) -> Recipe:
     """A named recipe, or else the method's usual one, moved to other splits where need be."""
     if any(splits) and not all(splits):
         raise UsageError("--split and --calibrate-on go together; with neither, both are chosen")
     if name:
         recipe = load_recipe(name, method)
-        recipe = on_splits(recipe, splits) if all(splits) else recipe
-        return recipe.model_copy(update={"start_from": start_from or recipe.start_from})
-    method = method or (open_bundle(start_from).manifest.method if start_from else None)
-    if method not in USUAL_RECIPES:
-        raise UsageError(
-            f"name a recipe, a model with --from, or a --method: {', '.join(USUAL_RECIPES)}"
-        )
-    recipe = load_recipe(USUAL_RECIPES[method], method)
-    if not (start_from or all(splits)) and _holds(data, recipe):
-        return recipe
-    recipe = on_splits(recipe, splits if all(splits) else _usual_splits(data, method))
-    if start_from:
-        return _fine_tuning(recipe, start_from)
-    return recipe.model_copy(update={"name": f"{method}-{data.resolve().name}"})
+    else:
+        method = method or (open_bundle(start_from).manifest.method if start_from else None)
+        if method not in USUAL_RECIPES:
+            raise UsageError(
+                f"name a recipe, a model with --from, or a --method: {', '.join(USUAL_RECIPES)}"
+            )
+        recipe = load_recipe(USUAL_RECIPES[method], method)
+        if start_from or all(splits) or not _holds(data, recipe):
+            splits = splits if all(splits) else _usual_splits(data, method)
+            recipe = recipe.model_copy(update={"name": f"{method}-{data.resolve().name}"})
+    recipe = on_splits(recipe, splits) if all(splits) else recipe
+    given = {"start_from": start_from, "landmarks": landmarks}
+    recipe = recipe.model_copy(update={key: value for key, value in given.items() if value})
+    if start_from and not name:
+        return _fine_tuning(fitted_to_data(recipe, data), open_bundle(start_from).manifest)
+    return recipe
 
 
 def on_splits(recipe: Recipe, splits: Splits) -> Recipe:
@@ -80,24 +87,22 @@ def on_splits(recipe: Recipe, splits: Splits) -> Recipe:
     return recipe.model_copy(update=changes)
 
 
-def _fine_tuning(recipe: Recipe, start_from: str) -> Recipe:
-    start, phase = open_bundle(start_from).manifest, recipe.phases[0]
-    _require_method(recipe, start_from)
-    networks = {
-        name: replace(schedule, rate=FINE_TUNING_RATE * schedule.rate)
-        for name, schedule in phase.networks.items()
-        if name in start.graphs
-    }
+def _fine_tuning(recipe: Recipe, start: Manifest) -> Recipe:
+    """Brief and gentle, unless there are new landmarks: those take the recipe's whole time."""
     changes: dict[str, object] = {
         "name": f"{start.name}-tuned",
-        "start_from": start_from,
         "bayesian": start.bayesian,
         "postprocess": start.postprocess,
-        "phases": (phase.model_copy(update={"networks": networks}),),
     }
     if start.method in DONORS:
         changes["detector_side"] = start.graphs[NETWORKS[start.method][0]].size[0]
-    return recipe.model_copy(update=changes).lasting(FINE_TUNING_MINUTES)
+    recipe = recipe.keeping(start.graphs).model_copy(update=changes)
+    if not set(recipe.landmarks) <= set(start.landmarks):
+        return recipe
+    (phase,) = recipe.phases
+    gentle = {k: replace(v, rate=FINE_TUNING_RATE * v.rate) for k, v in phase.networks.items()}
+    phases = (phase.model_copy(update={"networks": gentle}),)
+    return recipe.model_copy(update={"phases": phases}).lasting(FINE_TUNING_MINUTES)
 
 
 def _usual_splits(data: Path, method: Method) -> Splits:
@@ -117,14 +122,10 @@ def _holds(data: Path, recipe: Recipe) -> bool:
     return True
 
 
-def _require_method(recipe: Recipe, model: str | None) -> None:
-    if model and open_bundle(model).manifest.method != recipe.method:
-        raise UsageError(f"{model} is not a {recipe.method} model")
-
-
 def fitted_to_data(recipe: Recipe, data: Path) -> Recipe:
     """Finds now what would otherwise fail, or mislead, after hours of training."""
-    _require_method(recipe, recipe.start_from)
+    if recipe.start_from and open_bundle(recipe.start_from).manifest.method != recipe.method:
+        raise UsageError(f"{recipe.start_from} is not a {recipe.method} model")
     trained: set[Path] = set()
     for phase in recipe.phases:
         samples = select(data, phase.train_on)
@@ -147,13 +148,13 @@ def fitted_to_data(recipe: Recipe, data: Path) -> Recipe:
 
 
 def _landmarks(recipe: Recipe, samples: Sequence[Sample]) -> tuple[str, ...]:
-    """With none named, those that most images label: first the starting model's, in its order."""
+    """With none named, the starting model's if most images label them all; else what most do."""
     counts = Counter(name for sample in samples for name in sample.landmarks)
     usual = [name for name, count in counts.items() if 2 * count >= len(samples)]
     known = open_bundle(recipe.start_from).manifest.landmarks if recipe.start_from else ()
-    names = recipe.landmarks or tuple(dict.fromkeys(n for n in (*known, *usual) if n in usual))
-    if not recipe.landmarks and (rare := counts.keys() - names):
-        log.warning("Left out, as under half the images have them: %s", ", ".join(sorted(rare)))
+    names = recipe.landmarks or (known if known and set(known) <= set(usual) else tuple(usual))
+    if not recipe.landmarks and (others := counts.keys() - names):
+        log.warning("Not learnt unless --landmarks names them: %s", ", ".join(sorted(others)))
     if unknown := set(names) - counts.keys():
         raise UsageError(f"no training image has {', '.join(sorted(unknown))}")
     for sample in samples:

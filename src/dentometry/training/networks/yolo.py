@@ -91,7 +91,7 @@ class Yolo(Architecture):
 
     def detect(self, maps: list[Tensor]) -> Tensors:
         """Each side of a box is the mean of a distribution over distances from the cell."""
-        sides = self.sides(maps).reshape(-1, len(self.cells.strides), 4, BINS)
+        sides = self.sides(maps).reshape(-1, self.cells.strides.shape[0], 4, BINS)
         steps = torch.arange(float(BINS), device=sides.device)
         reach = (sides.softmax(3) * steps).sum(3) * self.cells.strides
         centres = self.cells.centres
@@ -109,7 +109,7 @@ class YoloPose(Yolo):
 
     def forward(self, crops: Tensor) -> Tensors:
         maps, cells = self.features(crops), self.cells
-        raw = self.points(maps).reshape(-1, len(cells.strides), self.keypoints, 3)
+        raw = self.points(maps).reshape(-1, cells.strides.shape[0], self.keypoints, 3)
         points = 2 * raw[..., :2] * cells.strides[:, None] + cells.corners[:, None]
         return self.detect(maps) | {"points": points, "visible": raw[..., 2]}
 
