@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import dentometry
-from dentometry.models.bundle import BUNDLED, open_bundle, write_manifest
+from dentometry.models.bundle import BUNDLED, BUNDLED_NAMES, open_bundle, write_manifest
 from dentometry.samples import SAMPLES
 
 
@@ -22,7 +22,7 @@ def test_a_folder_works_like_a_name(copy):
     assert by_name.measures["IMPA"].value is None
 
 
-@pytest.mark.parametrize("name", ["ceph", "ceph-isbi2015", "periapical", "triage"])
+@pytest.mark.parametrize("name", BUNDLED_NAMES)
 def test_a_bundled_models_version_is_the_digest_of_what_is_shipped(name, tmp_path):
     manifest = open_bundle(name).manifest
     folder = shutil.copytree(BUNDLED / name, tmp_path / name)
@@ -31,7 +31,7 @@ def test_a_bundled_models_version_is_the_digest_of_what_is_shipped(name, tmp_pat
 
 
 def test_an_unknown_name_lists_the_models():
-    with pytest.raises(dentometry.UsageError, match="ceph, ceph-isbi2015, periapical"):
+    with pytest.raises(dentometry.UsageError, match="ceph, ceph-bayesian, ceph-isbi2015, periapical"):
         open_bundle("cef")
 
 
