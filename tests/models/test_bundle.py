@@ -31,7 +31,9 @@ def test_a_bundled_models_version_is_the_digest_of_what_is_shipped(name, tmp_pat
 
 
 def test_an_unknown_name_lists_the_models():
-    with pytest.raises(dentometry.UsageError, match="ceph, ceph-bayesian, ceph-isbi2015, periapical"):
+    with pytest.raises(
+        dentometry.UsageError, match="ceph, ceph-bayesian, ceph-isbi2015, periapical"
+    ):
         open_bundle("cef")
 
 
