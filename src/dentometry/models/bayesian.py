@@ -73,7 +73,7 @@ def _screen_low(
     log_odds = bundle.feed("low", crops=crops, keep=keep)["maps"][0]
     log_odds = log_odds.reshape(len(log_odds), -1)
     true = log_odds >= log_odds.max(axis=1, keepdims=True).clip(max=0)
-    cells = screening.cell_indices(window.cells).reshape(-1, 2)
+    cells = heatmaps.cell_grid(*window.cells[::-1], stride=1).reshape(-1, 2)
     return window.to_picture[0](true @ cells / true.sum(axis=1, keepdims=True))
 
 
@@ -90,7 +90,7 @@ def _screen_high(
     chances = _dropout_passes(bundle, settings, window.pixels(picture, settings.high.stride))
 
     side = int(settings.region_mm / step) + 1
-    cells = screening.cell_indices((side, side)).reshape(-1, 2)
+    cells = heatmaps.cell_grid(side, side, stride=1).reshape(-1, 2)
     points, covariances, maps, shifts, found = [], [], [], [], []
     for row, centre in enumerate(centres):
         grid = window.to_picture[0 if settings.shared_trunk else row]

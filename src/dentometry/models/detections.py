@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from dentometry.core.geometry import Affine, Array, box_iou, inside
 from dentometry.models.bundle import Bundle
-from dentometry.models.heatmaps import sigmoid
+from dentometry.models.heatmaps import cell_grid, sigmoid
 from dentometry.models.observation import ToothMasks
 from dentometry.models.picture import Image, Picture
-from dentometry.models.screening import cell_indices
 
 CLASSES = ("roots-1", "roots-2", "roots-3", "ARR", "PLS")
 TOOTH_CLASSES = 3
@@ -72,7 +71,7 @@ def segment(bundle: Bundle, graph: str, picture: Picture) -> ToothMasks:
     found = detect(bundle, graph, picture, MASK_SCORE, MASK_OVERLAP)
     size = bundle.manifest.graphs[graph].size
     logits = np.tensordot(found["coefficients"], found.outputs["prototypes"], 1)
-    pixels = cell_indices(size) + 0.5
+    pixels = cell_grid(*size[::-1], stride=1) + 0.5
     masks = np.zeros((len(logits), *size[::-1]), bool)
     for mask, coarse, box in zip(masks, logits, found["boxes"].tolist(), strict=True):
         mask[:] = (cv2.resize(coarse, size) > 0) & inside(pixels, box)

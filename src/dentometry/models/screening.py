@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dentometry.core.geometry import Affine, Array, Size
+from dentometry.core.geometry import Affine, Size
 from dentometry.models.picture import Image
 
 PATCH = 91
@@ -55,11 +55,6 @@ def crop_size(cells: tuple[int, int], stride: int) -> Size:
 def cells_to_crop(stride: int) -> Affine:
     """From an output's column and row to the pixel at the middle of its patch."""
     return Affine.shift((PATCH // 2,) * 2) @ Affine.scale(stride)
-
-
-def cell_indices(cells: tuple[int, int]) -> Array:
-    """(rows, columns, 2)."""
-    return np.stack(np.meshgrid(*(np.arange(n, dtype=float) for n in cells)), axis=-1)
 
 
 def as_input(crops: Image) -> Image:

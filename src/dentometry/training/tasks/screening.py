@@ -10,6 +10,7 @@ from torch.nn import functional
 from dentometry.core.geometry import Affine, Array, length
 from dentometry.datasets.sample import Sample
 from dentometry.models import screening
+from dentometry.models.heatmaps import cell_grid
 from dentometry.models.picture import Image
 from dentometry.models.screening import BayesianSettings, Screening
 from dentometry.training import augment
@@ -43,7 +44,7 @@ class ScreeningTask(CephalogramTask):
         cells = (level.taught_side,) * 2
         self.size = screening.crop_size(cells, level.taught_stride)
         self.design = Design(maps=self.names, stride=level.stride)
-        self.cells = screening.cells_to_crop(level.taught_stride)(screening.cell_indices(cells))
+        self.cells = screening.cells_to_crop(level.taught_stride)(cell_grid(*cells, stride=1))
         chances = np.isfinite(self.points[..., 0]) * self.chances[:, None]
         self.image_chances = chances / chances.sum(axis=0)
 
