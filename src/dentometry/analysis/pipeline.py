@@ -1,6 +1,6 @@
 """The one way through: file, radiograph, landmarks, measures, result."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from dentometry.analysis import spacing as spacings
 from dentometry.analysis.measuring import measured
 from dentometry.analysis.observing import expected_kind, kind_of, observe
 from dentometry.analysis.postprocessing import check_mode, snapped, with_honest_regions
+from dentometry.analysis.settings import settings_digest
 from dentometry.ceph.analyses import Norm, analyses_for
 from dentometry.core.errors import UsageError
 from dentometry.core.radiograph import Kind, Radiograph, Sex, Spacing
@@ -18,6 +19,32 @@ from dentometry.perio.postprocess import Postprocess
 
 OLDEST = 130
 UNCALIBRATED = "The model is not calibrated, so its regions and intervals may be far too small."
+
+
+@dataclass(frozen=True)
+class Options:
+    """Those of `analyze`, for a run that takes them from file to file."""
+
+    spacing: float | None = None
+    kind: Kind | None = None
+    model: str | Path | None = None
+    age: float | None = None
+    sex: Sex | None = None
+    norms: str | Path | None = None
+    postprocess: Postprocess | None = None
+
+    def analyze(self, radiograph: Radiograph) -> Result:
+        return analyze(radiograph, **vars(self))
+
+    def check(self) -> Kind | None:
+        return check_options(**vars(self))
+
+    def digest(self, kind: Kind) -> str:
+        """What `Result.settings_digest` would be for an image of this kind."""
+        bundle = open_bundle(self.model or kind)
+        return settings_digest(
+            bundle, self.spacing, self.age, self.sex, self.norms, self.postprocess
+        )
 
 
 def analyze(
@@ -60,6 +87,7 @@ def analyze(
             interval_scales=calibration.interval_scales,
             bone_level_sd_mm=calibration.bone_level_sd_mm,
         ),
+        settings_digest=settings_digest(bundle, spacing, age, sex, norms, postprocess),
         source=_source(radiograph),
         patient=patient,
         warnings=[

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
 
 from dentometry.batch.names import output_path, set_aside, versions_of
 from dentometry.batch.outputs import check_spares_images
 from dentometry.batch.patients import by_patient, mouth_of
+from dentometry.batch.seals import PREAMBLE_BYTES, is_sealed, sealed
+from dentometry.batch.spool import Spool
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.io import measures_csv
@@ -24,13 +25,16 @@ class _Tabled:
     name: str
     path: Path
     stamp: int | None
+    sha256: str | None
     rows: list[measures_csv.Row]
 
     def current_rows(self) -> list[measures_csv.Row]:
         """During a long run, a clinician may already have corrected the first results."""
         if _stamp(self.path) not in (None, self.stamp):
             with suppress(RefusedError):
-                return measures_csv.rows(self.name, Stored.open(self.path).result)
+                result = Stored.open(self.path).result
+                if result.source.sha256 == self.sha256:
+                    return measures_csv.rows(self.name, result)
         return self.rows
 
 
@@ -38,51 +42,112 @@ def _stamp(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-@dataclass
-class Exports:
-    """The outputs of one run. Those that span several images wait for its end."""
+@dataclass(frozen=True)
+class Share:
+    """One image's part in the outputs that span several."""
 
-    formats: Collection[str]
-    _tabled: list[_Tabled] = field(default_factory=list)
-    _periapicals: dict[Path, Stored] = field(default_factory=dict)
+    tabled: _Tabled | None
+    periapical: tuple[Stored, Path] | None
+    """With the stem of its PDF."""
+
+
+def export(
+    stored: Stored, stem: Path, name: Path, formats: Collection[str], *, resuming: bool = False
+) -> Share:
+    """Writes the outputs that need no other image. `resuming` leaves those that are up to date."""
+    tabled = periapical = None
+    if "csv" in formats:
+        stamp, rows = _stamp(stored.path), measures_csv.rows(name.as_posix(), stored.result)
+        tabled = _Tabled(name.as_posix(), stored.path, stamp, stored.result.source.sha256, rows)
+    if "png" in formats and not (resuming and has_png(stored, stem)):
+        write_png(stored, stem)
+    if "sr" in formats and not (resuming and has_sr(stored, stem)):
+        write_sr(stored, stem)
+    if "pdf" in formats and stored.result.kind == "periapical":
+        periapical = stored.without_pixels(), stem
+    elif "pdf" in formats and not (resuming and has_pdf(stored, stem, None)):
+        write_pdf(stored, stem, None)
+    return Share(tabled, periapical)
+
+
+class Exports:
+    """The outputs of one run. Those that span several images wait for its end, in `scratch`."""
+
+    def __init__(self, formats: Collection[str], scratch: Path | None = None) -> None:
+        self.formats = formats
+        self._tabled = Spool[_Tabled](scratch)
+        self._periapicals = Spool[tuple[Stored, Path]](scratch)
 
     def add(self, stored: Stored, stem: Path, name: Path) -> None:
-        if "png" in self.formats:
-            write_png(stored, stem)
-        if "sr" in self.formats:
-            write_sr(stored, stem)
-        if "pdf" in self.formats and stored.result.kind == "ceph":
-            write_pdf(stored, stem, None)
-        elif "pdf" in self.formats:
-            self._periapicals[stem] = stored.without_pixels()
-        if "csv" in self.formats:
-            rows = measures_csv.rows(name.as_posix(), stored.result)
-            self._tabled.append(_Tabled(name.as_posix(), stored.path, _stamp(stored.path), rows))
+        self.collect(export(stored, stem, name, self.formats))
+
+    def collect(self, share: Share) -> None:
+        if share.tabled:
+            self._tabled.append(share.tabled)
+        if share.periapical:
+            self._periapicals.append(share.periapical)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._periapicals)
 
     def waiting_pdfs(self) -> Iterator[tuple[Stored, Path, Mouth]]:
         """A periapical's PDF sums up all of its patient's periapicals in the run."""
         waiting = self._periapicals
-        for stems in by_patient({stem: stored.identity for stem, stored in waiting.items()}):
-            mouth = mouth_of((waiting[stem].result, waiting[stem].identity) for stem in stems)
-            yield from ((waiting.pop(stem), stem, mouth) for stem in stems)
+        for indices in by_patient(dict(enumerate(stored.identity for stored, _ in waiting))):
+            films = (waiting[index][0] for index in indices)
+            mouth = mouth_of((film.result, film.identity) for film in films)
+            yield from ((*waiting[index], mouth) for index in indices)
 
     def write_measures(self, folder: Path, keeps_others: bool) -> None:
         """`keeps_others` leaves the rows of the folder's other results in the table."""
-        path, by_name = folder / MEASURES, {one.name: one.current_rows() for one in self._tabled}
-        if not by_name:
+        path = folder / MEASURES
+        if not self._tabled:
             return
         if path.exists() and not measures_csv.is_ours(path):
             set_aside(path)
         if keeps_others and path.exists():
+            by_name = {one.name: one.current_rows() for one in self._tabled}
             measures_csv.merge_rows(path, by_name, lambda name: (folder / f"{name}.json").exists())
         else:
-            measures_csv.write(path, chain.from_iterable(by_name.values()))
+            measures_csv.write(path, (row for one in self._tabled for row in one.current_rows()))
+
+
+def has_png(stored: Stored, stem: Path) -> bool:
+    return is_sealed(output_path(stem, "png"), _png_basis(stored))
+
+
+def has_pdf(stored: Stored, stem: Path, mouth: Mouth | None) -> bool:
+    return is_sealed(output_path(stem, "pdf"), _pdf_basis(stored, mouth))
+
+
+def has_sr(stored: Stored, stem: Path) -> bool:
+    capture = read_if_there(output_path(stem, "capture"))
+    return is_sealed(output_path(stem, "sr"), _sr_basis(stored, capture))
+
+
+def _basis(stored: Stored, *more: object) -> bytes:
+    """What an output is made from. The result holds the image's hash."""
+    return stored.result.to_bytes() + ascii(more).encode()
+
+
+def _png_basis(stored: Stored) -> bytes:
+    return _basis(stored, stored.result.numbering)
+
+
+def _pdf_basis(stored: Stored, mouth: Mouth | None) -> bytes:
+    return _basis(stored, stored.result.numbering, stored.identity, mouth)
+
+
+def _sr_basis(stored: Stored, capture: bytes | None) -> bytes:
+    return _basis(stored, stored.identity) + (capture or b"")
 
 
 def write_png(stored: Stored, stem: Path) -> None:
     target = output_path(stem, "png")
     check_spares_images(target, stored.image_path)
-    write_atomically(target, png.render(stored.result, stored.radiograph))
+    content = png.render(stored.result, stored.radiograph)
+    write_atomically(target, sealed(target, content, _png_basis(stored)))
 
 
 def write_pdf(stored: Stored, stem: Path, mouth: Mouth | None) -> None:
@@ -93,7 +158,7 @@ def write_pdf(stored: Stored, stem: Path, mouth: Mouth | None) -> None:
     content = pdf.render(stored.result, stored.radiograph, stored.identity, mouth)
     if target.exists() and not pdf.is_replaceable(target, stored.result, mouth):
         set_aside(target)
-    write_atomically(target, content)
+    write_atomically(target, sealed(target, content, _pdf_basis(stored, mouth)))
 
 
 def write_sr(stored: Stored, stem: Path) -> list[Path]:
@@ -103,13 +168,20 @@ def write_sr(stored: Stored, stem: Path) -> list[Path]:
     places = stem, stored.path.with_suffix("")
     earlier = [path for place in places for path in versions_of(output_path(place, "sr"))]
     rendered = sr.render(stored.result, stored.radiograph, stored.identity, earlier)
-    outputs = {"sr": rendered.report, "capture": rendered.capture}
+    report = sealed(output_path(stem, "sr"), rendered.report, _sr_basis(stored, rendered.capture))
+    outputs = {"sr": report, "capture": rendered.capture}
     files = {output_path(stem, output): content for output, content in outputs.items() if content}
     for target in files:
         check_spares_images(target, stored.image_path)
-    outdated = [t for t, content in files.items() if read_if_there(t) not in (None, content)]
+    outdated = [t for t, content in files.items() if _holds_another(t, content)]
     if not all(sr.is_replaceable(target, stored.radiograph) for target in outdated):
         set_aside(*outdated)
     for target, content in files.items():
         write_atomically(target, content)
     return list(files)
+
+
+def _holds_another(path: Path, dicom: bytes) -> bool:
+    """Another seal alone does not make it another report."""
+    there = read_if_there(path)
+    return there is not None and there[PREAMBLE_BYTES:] != dicom[PREAMBLE_BYTES:]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dentometry.analysis.measuring import measured
+from dentometry.analysis.pipeline import Options
 from dentometry.batch.names import EXTENSIONS, output_path, possible_results, set_aside
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Kind, Radiograph
-from dentometry.io.files import ChangedError, read_if_there, write_if_unchanged
+from dentometry.io.files import ChangedError, digest_of, read_if_there, write_if_unchanged
 from dentometry.io.identity import read_typed, write_typed
 from dentometry.io.reader import is_radiograph_file, read
 from dentometry.io.result import Result, content_of, load
@@ -47,6 +48,36 @@ def process(
                     f"{kind}. Leave out the kind and the model."
                 )
             return _keep(reviewed, radiograph, out / name, formats, content)
+
+
+def up_to_date(path: Path, out: Path, name: Path, options: Options) -> Stored | None:
+    """The result in `out`, if `process` would make the very same again."""
+    json_path = output_path(out / name, "json")
+    with suppress(RefusedError, OSError):
+        result = load(json_path)
+        stored = Stored(result, json_path)
+        if (
+            options.kind in (None, result.kind)
+            and result.settings_digest == options.digest(result.kind)
+            and stored.image_path.samefile(path)  # It is found by its hash.
+            and reviewed_result(path, result.source.sha256, out, name) is None
+            and measured(result) == result  # Or else somebody has typed in the file.
+        ):
+            return stored
+    return None
+
+
+def retire_anothers_result(path: Path, stem: Path) -> None:
+    """For a refused file, beside whose name no earlier image's figures should stay.
+
+    A reviewed result does stay, since only there is it found when its image is put back.
+    """
+    json_path = output_path(stem, "json")
+    with suppress(RefusedError, OSError):
+        result = load(json_path)
+        is_anothers = path.is_file() and result.source.sha256 != digest_of(path)
+        if is_anothers and not result.has_clinicians_work:
+            set_aside(json_path, *_companions(stem))
 
 
 def reviewed_result(image: Path, sha256: str | None, out: Path, name: Path) -> Stored | None:

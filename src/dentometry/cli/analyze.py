@@ -1,14 +1,13 @@
 """`analyze` and `demo`."""
 
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from dentometry.cli.messages import REFUSED, plain_errors, say
+from dentometry.cli.messages import REFUSED, plain_errors
 from dentometry.cli.options import (
     DEFAULT_OUT,
     Model,
@@ -20,14 +19,9 @@ from dentometry.cli.options import (
     Spacing,
     formats_in,
 )
-from dentometry.core.errors import RefusedError
-
-if TYPE_CHECKING:
-    from dentometry.io.result import Result
 
 FORMATS = ("json", "png", "csv", "pdf", "sr")
 SEXES = {"f": "female", "m": "male"}
-MOST_TABLES = 5
 
 
 class Kind(StrEnum):
@@ -65,12 +59,22 @@ def analyze(
     norms: Norms = None,
     numbering: Numbering = Numbers.FDI,
     postprocess: Postprocess = None,
+    metadata: Annotated[
+        Path | None,
+        Option(metavar="CSV", help="A table of each file's spacing, age, sex and patient."),
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", min=1, help="Cores to use; by default all.")
+    ] = None,
+    cluster: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or on a 'local' one."),
+    ] = None,
 ) -> None:
     """Measure lateral cephalograms and periapicals, and write results and overlays."""
-    from dentometry.analysis import pipeline
-    from dentometry.batch.inputs import gather
-    from dentometry.batch.outputs import process
-    from dentometry.cli.writing import Run
+    from dentometry.analysis.pipeline import Options
+    from dentometry.cli.archive import Request, analyze_all
+    from dentometry.cli.writing import stopping_plainly
 
     options: dict[str, Any] = {
         "spacing": spacing,
@@ -81,37 +85,19 @@ def analyze(
         "norms": norms,
         "postprocess": postprocess and postprocess.value,
     }
-    with plain_errors():
+    with plain_errors("cluster" if cluster else None), stopping_plainly():
         wanted = formats_in(formats, FORMATS)
-        expected = pipeline.check_options(**options)
-        inputs = gather(paths)
-        if not inputs.names:
-            raise RefusedError(f"{', '.join(map(str, paths))}: holds no image. Check the path.")
-        analysis = partial(pipeline.analyze, **options)
-        run = Run(wanted)
-        with run.into(out):
-            for path, name in inputs.names.items():
-                with run.attempt(path, out / name):
-                    outcome = process(path, out, name, wanted, analysis, expected)
-                    stored = outcome.stored.numbered(numbering.value)
-                    run.exports.add(stored, out / name, name)
-                    _show(stored.result, name, in_full=len(inputs.names) <= MOST_TABLES)
-                    for note in outcome.notes:
-                        say(note)
-
-    analysed = len(inputs.names) - run.refused
-    where = f" Results are in {out.absolute()}" if analysed else ""
-    say(f"{analysed} analysed, {run.refused} refused, {inputs.passed_over} passed over.{where}")
-    if run.refused:
+        options["kind"] = Options(**options).check()
+        request = Request(
+            paths=paths,
+            out=out,
+            formats=wanted,
+            numbering=numbering.value,
+            options=Options(**options),
+            metadata=metadata,
+            jobs=jobs,
+            cluster=cluster,
+        )
+        refused = analyze_all(request)
+    if refused:
         raise typer.Exit(REFUSED)
-
-
-def _show(result: "Result", name: Path, in_full: bool) -> None:
-    from rich.console import Console
-
-    from dentometry.report.table import tables
-
-    if in_full:
-        Console().print(tables(result, name.as_posix()), "")
-    else:
-        say(" ".join([f"{name}: {result.kind}.", *result.warnings]))

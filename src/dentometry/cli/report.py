@@ -33,9 +33,9 @@ def report(
     from dentometry.batch.names import output_path
     from dentometry.batch.outputs import result_of
     from dentometry.batch.stored import Stored
-    from dentometry.cli.writing import Run
+    from dentometry.cli.writing import Run, stopping_plainly
 
-    with plain_errors():
+    with plain_errors(), stopping_plainly():
         run = Run(formats_in(formats, FORMATS))
         names = gather(paths, is_current_result).names
         if not names:

@@ -2,10 +2,13 @@
 
 import hashlib
 import os
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 LOCK = ".dentometry.lock"
+_PARTIAL = re.compile(r"\.\d+-[0-9a-f]{8}\.partial")
 
 
 class ChangedError(Exception):
@@ -14,17 +17,36 @@ class ChangedError(Exception):
 
 def write_atomically(path: Path, content: bytes, *, durably: bool = False) -> None:
     """`durably` waits for the disk, for what could not be made again after a power cut."""
+    write_in_pieces(path, [content], durably=durably)
+
+
+def write_in_pieces(path: Path, pieces: Iterable[bytes], *, durably: bool = False) -> None:
+    """As `write_atomically`, for more than memory should hold."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid()}-{os.urandom(4).hex()}.partial")
+    partial = partial_in(path.parent)
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            file.writelines(pieces)
             if durably:
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def partial_in(folder: Path) -> Path:
+    """A new name, for a file that nobody needs once its writer is gone."""
+    return folder / f".{os.getpid()}-{os.urandom(4).hex()}.partial"
+
+
+def remove_partials(folder: Path, before: float) -> None:
+    """Those that a killed writer left. One that changed since `before` may still be in use."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(FileNotFoundError):
+                if _PARTIAL.fullmatch(entry.name) and entry.stat().st_mtime < before:
+                    Path(entry).unlink()
 
 
 def digest_of(path: Path) -> str:

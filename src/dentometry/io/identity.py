@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 TYPED_EXTENSION = ".patient.json"
 # Anonymisers give these to everybody, so they tie no two images to one patient.
-_PLACEHOLDER = re.compile(r"anon(ym[a-z]*)?|unknown|none|null|removed|n/?a|[\W_0]*", re.I)
+PLACEHOLDER = re.compile(r"anon(ym[a-z]*)?|unknown|none|null|removed|n/?a|[\W_0]*", re.I)
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,16 @@ class Typed(BaseModel, frozen=True):
     group: str | None = None
     shared_name: str | None = None
     """From another image of the patient. It goes when this one is taken out of the group."""
+    patient_id: str | None = None
+    """From a study's table. A DICOM file's own comes first."""
 
 
 def identify(image: Path, sha256: str | None, result_path: Path) -> Identity:
     header, typed = read_header(image), read_typed(result_path, sha256)
     found = Identity() if header is None else from_tags(header)
-    return replace(found, name=found.name or typed.name or typed.shared_name, group=typed.group)
+    name = found.name or typed.name or typed.shared_name
+    patient_id = found.patient_id or typed.patient_id
+    return replace(found, name=name, patient_id=patient_id, group=typed.group)
 
 
 def typed_path(result_path: Path) -> Path:
@@ -69,7 +73,7 @@ def read_typed(result_path: Path, sha256: str | None) -> Typed:
 
 
 def write_typed(result_path: Path, typed: Typed) -> None:
-    if typed.name or typed.group or typed.shared_name:
+    if typed.name or typed.group or typed.shared_name or typed.patient_id:
         write_atomically(typed_path(result_path), typed.model_dump_json(indent=1).encode())
     else:
         typed_path(result_path).unlink(missing_ok=True)
@@ -79,7 +83,7 @@ def from_tags(header: "Dataset") -> Identity:
     from dentometry.io import dicom_tags as tags
 
     name, patient_id = (
-        None if _PLACEHOLDER.fullmatch(text) else text
+        None if PLACEHOLDER.fullmatch(text) else text
         for text in (tags.person(header, "PatientName"), tags.whole_text(header, "PatientID"))
     )
     return Identity(

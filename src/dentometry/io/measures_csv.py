@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from dentometry.ceph.summary import skeletal_class
 from dentometry.io import spreadsheet
-from dentometry.io.files import write_atomically
+from dentometry.io.files import write_atomically, write_in_pieces
 from dentometry.io.result import Result
+
+_ROWS_AT_ONCE = 1000
 
 
 class Row(NamedTuple):
@@ -29,6 +32,7 @@ class Row(NamedTuple):
 
 
 def rows(name: str, result: Result) -> list[Row]:
+    """At least one, so that a periapical on which nothing was found is in the table too."""
     return list(_rows(name, result))
 
 
@@ -37,7 +41,10 @@ def encode(rows: Iterable[Row]) -> bytes:
 
 
 def write(path: Path, rows: Iterable[Row]) -> None:
-    write_atomically(path, encode(rows))
+    remaining = iter(rows)
+    batches = iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
+    lines = (encode(batch).partition(b"\n")[2] for batch in batches)
+    write_in_pieces(path, chain([encode([])], lines))
 
 
 def replace_rows(path: Path, by_name: Mapping[str, list[Row]]) -> None:
@@ -83,5 +90,7 @@ def _rows(name: str, result: Result) -> Iterator[Row]:
             yield of_site("pbl_pct", site.pbl_pct, "%", category=site.pbl_class)
         if tooth.furcation:
             yield row("furcation", category=tooth.furcation, tooth=number, fdi=tooth.fdi)
+    if result.kind == "periapical" and not result.teeth:
+        yield row("teeth", 0)
     for finding in result.findings:
         yield row("finding_score", finding.score, category=finding.kind)

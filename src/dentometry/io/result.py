@@ -98,6 +98,8 @@ class Result(Record):
     kind: Kind
     image: ImageInfo
     model: ModelInfo
+    settings_digest: str | None = None
+    """Of the release, the models and the options, so that a later run knows what to do again."""
     source: Source = Source()
     patient: Patient = Patient()
     review: Review = Review()
