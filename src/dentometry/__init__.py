@@ -1,5 +1,6 @@
 """Measures dental radiographs."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,9 @@ __all__ = [
     "load",
     "read",
 ]
+
+# ONNX Runtime reads this as it is imported. Its own switch comes too late to stop its uploader.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that `dentometry --help` does not wait for numpy.
 _HOMES = {
