@@ -53,7 +53,7 @@ def test_help_needs_no_numpy_and_analysis_no_torch():
     assert "numpy" not in modules_loaded_by("--help")
     loaded = modules_loaded_by("analyze", "scan.dcm")
     assert "onnxruntime" in loaded
-    assert not loaded & {"torch", "matplotlib"}
+    assert not loaded & {"torch", "matplotlib", "ray", "rich.progress"}
 
 
 def test_a_refusal_is_one_line_and_the_other_files_are_written():
@@ -144,3 +144,12 @@ def test_a_file_name_stays_text():
     assert outcome.exit_code == 0
     assert "[bold]" in outcome.stdout
     assert "\x1b" not in outcome.stdout
+
+
+def test_onnx_runtime_keeps_no_record_to_send_to_its_makers(tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    plain = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    command = [sys.executable, "-m", "dentometry", "analyze", "scan.dcm", "--format", "json"]
+    subprocess.run(command, env=plain | {"HOME": str(home)}, capture_output=True, check=True)
+    assert written(home) == []

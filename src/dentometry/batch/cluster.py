@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import secrets
 import socket
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
@@ -176,6 +177,8 @@ def _connect(address: str, jobs: int | None) -> None:
 
     own: dict[str, Any] = {}
     if address == "local":
+        # For this run alone. Ray would save one of its own in the user's home.
+        os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex()
         own = {"num_cpus": jobs or usable_cores(), "object_store_memory": _SMALL_STORE_BYTES}
     elif address != "auto":
         _check_answers(address)

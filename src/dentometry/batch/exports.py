@@ -1,5 +1,6 @@
 """Writes the overlay, the PDF, the DICOM report and the table of measures from results."""
 
+import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -128,7 +129,7 @@ def has_sr(stored: Stored, stem: Path) -> bool:
 
 def _basis(stored: Stored, *more: object) -> bytes:
     """What an output is made from. The result holds the image's hash."""
-    return stored.result.to_bytes() + ascii(more).encode()
+    return json.dumps([stored.result.to_dict(), repr(more)]).encode()
 
 
 def _png_basis(stored: Stored) -> bytes:

@@ -1,14 +1,16 @@
 """Finds the files of a run, and gives each the name that its outputs will have."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
+from dentometry.io.files import is_partial
 from dentometry.io.reader import is_radiograph_file
 from dentometry.io.result import load
 from dentometry.report.png import is_overlay
@@ -17,15 +19,31 @@ _SET_ASIDE = re.compile(r"\.earlier-\d+$")
 _RESULT_BYTES = 2**16
 
 
+class _Paths(Mapping[Path, Path]):
+    """Held as text, which takes a fraction of the memory. An archive may have a million."""
+
+    def __init__(self, texts: dict[str, str]) -> None:
+        self._texts = texts
+
+    def __getitem__(self, path: Path) -> Path:
+        return Path(self._texts[str(path)])
+
+    def __iter__(self) -> Iterator[Path]:
+        return map(Path, self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+
 @dataclass(frozen=True)
 class Inputs:
-    names: dict[Path, Path]
+    names: Mapping[Path, Path]
     """For each file, its name within the output folder, before `.json` or `.png` is added."""
     passed_over: int
 
 
 def is_image_file(path: Path) -> bool:
-    return is_radiograph_file(path) and not is_overlay(path)
+    return is_radiograph_file(path) and not (is_overlay(path) or is_partial(path))
 
 
 def is_result_file(path: Path) -> bool:
@@ -52,19 +70,35 @@ def is_current_result(path: Path) -> bool:
 
 def gather(paths: Iterable[Path], is_wanted: Callable[[Path], bool] = is_image_file) -> Inputs:
     """The files that are named, and the wanted ones in the folders that are."""
-    depths: dict[Path, tuple[Path, int]] = {}
+    as_given: dict[str, str] = {}
+    depths: dict[str, int] = {}
     passed_over = 0
+
+    def add(path: Path, full: Path, depth: int) -> None:
+        as_given.setdefault(str(full), str(path))
+        depths.setdefault(str(full), depth)
+
     for given in paths:
         if not given.is_dir():
-            depths.setdefault(full_path(given), (given, 1))
+            add(given, full_path(given), 1)
             continue
-        for path in sorted(given.rglob("*")):
-            if is_wanted(path):
-                depths.setdefault(full_path(path), (path, len(path.relative_to(given).parts)))
+        root = given.resolve()
+        for below in _walk(given, Path()):
+            if is_wanted(path := given / below):
+                add(path, root / below, len(below.parts))
             elif not path.is_dir():
                 passed_over += 1
-    names = _distinct({full: depth for full, (_, depth) in depths.items()})
-    return Inputs({depths[full][0]: name for full, name in names.items()}, passed_over)
+    names = {as_given[full]: name for full, name in _distinct(depths).items()}
+    return Inputs(_Paths(names), passed_over)
+
+
+def _walk(root: Path, below: Path) -> Iterator[Path]:
+    """In order, and with no list of the whole tree. A link to a folder is not followed."""
+    with suppress(PermissionError):
+        with os.scandir(root / below) as found:
+            entries = sorted((one.name, one.is_dir(follow_symlinks=False)) for one in found)
+        for name, is_folder in entries:
+            yield from _walk(root, below / name) if is_folder else [below / name]
 
 
 def full_path(path: Path) -> Path:
@@ -72,19 +106,24 @@ def full_path(path: Path) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _distinct(depths: dict[Path, int]) -> dict[Path, Path]:
+def _distinct(depths: dict[str, int]) -> dict[str, str]:
     """Each path's last parts, and more of them where two would be alike, case apart."""
     while True:
-        names = {path: Path(*path.parts[1:][-depth:]) for path, depth in depths.items()}
-        counts = Counter(str(name).casefold() for name in names.values())
-        twins = Counter(str(path).casefold() for path in names)
+        names = {path: _last_parts(path, depth) for path, depth in depths.items()}
+        counts = Counter(map(str.casefold, names.values()))
+        shared = {path: name for path, name in names.items() if counts[name.casefold()] > 1}
+        twins = Counter(map(str.casefold, shared))
         clashes = [
             path
-            for path, name in names.items()
-            if counts[str(name).casefold()] > twins[str(path).casefold()]
-            and depths[path] < len(path.parts)
+            for path, name in shared.items()
+            if counts[name.casefold()] > twins[path.casefold()]
+            and depths[path] < len(Path(path).parts)
         ]
         if not clashes:
             return names
         for path in clashes:
             depths[path] += 1
+
+
+def _last_parts(path: str, count: int) -> str:
+    return "/".join(Path(path).parts[1:][-count:])

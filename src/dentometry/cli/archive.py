@@ -1,7 +1,8 @@
 """The run of `analyze`, from the files that it is given to the count at its end."""
 
+import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,9 +66,9 @@ def analyze_all(request: Request) -> int:
         up_to_date += analysed.was_up_to_date
         _show(analysed, in_full=total <= FEW)
 
+    if total > FEW:
+        _check_takes_files(out)
     with _workers(request, inputs.names) as workers:
-        if total > FEW:
-            out.mkdir(parents=True, exist_ok=True)
         run = Run(request.formats, workers, scratch=out)
         with run.into(out, resuming=True):
             run.do(tasks, total, "Analysing", take)
@@ -82,7 +83,14 @@ def analyze_all(request: Request) -> int:
     return run.refused
 
 
-def _rows(table: Path | None, names: dict[Path, Path]) -> dict[Path, Given]:
+def _check_takes_files(out: Path) -> None:
+    """Or else every file would be analysed, and then refused."""
+    out.mkdir(parents=True, exist_ok=True)
+    if not os.access(out, os.W_OK):
+        raise RefusedError(f"{out}: results cannot be written there. Choose another --out.")
+
+
+def _rows(table: Path | None, names: Mapping[Path, Path]) -> dict[Path, Given]:
     if table is None:
         return {}
     metadata = read_metadata(table, names)

@@ -50,7 +50,7 @@ class Run:
         try:
             yield
         except BaseException:
-            with suppress(OSError):  # What stopped the run is the thing to tell.
+            with suppress(Exception):  # What stopped the run is the thing to tell.
                 self.exports.write_measures(folder, keeps_other_rows)
             raise
         self.exports.write_measures(folder, keeps_other_rows)

@@ -40,12 +40,16 @@ def partial_in(folder: Path) -> Path:
     return folder / f".{os.getpid()}-{os.urandom(4).hex()}.partial"
 
 
+def is_partial(path: Path | os.DirEntry[str]) -> bool:
+    return bool(_PARTIAL.fullmatch(path.name))
+
+
 def remove_partials(folder: Path, before: float) -> None:
     """Those that a killed writer left. One that changed since `before` may still be in use."""
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             with suppress(FileNotFoundError):
-                if _PARTIAL.fullmatch(entry.name) and entry.stat().st_mtime < before:
+                if is_partial(entry) and entry.stat().st_mtime < before:
                     Path(entry).unlink()
 
 
