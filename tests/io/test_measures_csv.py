@@ -52,8 +52,6 @@ def test_a_name_that_is_not_utf8_is_still_told_apart(written):
 
 
 def test_a_periapical_with_no_teeth_is_in_the_table_too():
-    bare = dentometry.analyze(SAMPLES["periapical"]).model_copy(
-        update={"teeth": [], "findings": []}
-    )
+    bare = periapical().model_copy(update={"teeth": [], "findings": []})
     [row] = measures_csv.rows("bare.png", bare)
     assert (row.file, row.measure, row.value) == ("bare.png", "teeth", 0)

@@ -31,6 +31,8 @@ DISCREET = {
     # On any system, this keeps a new node on loopback, and Ray from seeking a route outward.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
+_IMPATIENT = {"RAY_NUM_REDIS_GET_RETRIES": "1", "RAY_py_gcs_connect_timeout_s": "10"}
+"""Ray would try for many minutes to join a cluster that is gone."""
 _AHEAD_PER_CORE = 8
 _CONNECT_S = 10
 _SMALL_STORE_BYTES = 80 * 2**20
@@ -157,7 +159,7 @@ def cluster(
     address: str, jobs: int | None, inputs: Sequence[Path], out: Path, options: Options
 ) -> Iterator[Workers]:
     """`address` is `local`, `auto` or HOST:PORT. All paths are absolute."""
-    with discreetly():
+    with patch.dict(os.environ, {} if address == "local" else _IMPATIENT), discreetly():
         import ray
 
         _connect(address, jobs)
@@ -199,7 +201,7 @@ def _connect(address: str, jobs: int | None) -> None:
 
 
 def _check_answers(address: str) -> None:
-    """Ray would go on trying for minutes."""
+    """Sooner and more plainly than Ray does."""
     try:
         place = urlsplit(f"//{address}")
         if not (place.hostname and place.port):

@@ -128,7 +128,7 @@ def _other_titles(row: tables.Row) -> list[str]:
 
 
 def _given(row: tables.Row) -> Given:
-    sex = row["sex"].casefold()
+    sex = tables.key(row["sex"]) or row["sex"]
     if row.has("sex") and sex not in _SEXES:
         raise UsageError(f"{row.place}: the sex is female or male, not '{row['sex']}'")
     patient = row["patient"] if row.has("patient") else ""
