@@ -97,6 +97,7 @@ def test_ctrl_c_on_a_terminal_with_its_progress_bar_ends_cleanly(archive, tmp_pa
         assert run.wait(60) == 130
     assert all(words in shown for words in (b"Analysing", b"1/8", b"left", b"Interrupted."))
     assert b"Traceback" not in shown
+    assert b"lefta/0" not in shown, "a file's line runs on from the bar"
     assert have_ended(workers)
     assert tabled(tmp_path)[0] == archive.names[0]
     assert not list(tmp_path.rglob("*.partial"))

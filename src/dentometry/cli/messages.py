@@ -1,5 +1,6 @@
 """What the commands say when something goes wrong."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,7 +13,10 @@ REFUSED, WRONG_USAGE = 1, 2
 
 def say(message: object, *, err: bool = False) -> None:
     """One line, which no file name can break or turn into terminal commands."""
-    typer.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(message)), err=err)
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(message))
+    stream = sys.stderr if err else sys.stdout
+    # A progress bar stands in for a terminal's stream, and Typer's own choice would write past it.
+    typer.echo(line, stream if hasattr(stream, "rich_proxied_file") else None, err=err)
 
 
 @contextmanager
