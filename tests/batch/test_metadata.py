@@ -16,7 +16,7 @@ TABLE, OUT = Path("study.csv"), Path("dentometry-results")
 @pytest.fixture(autouse=True)
 def study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("Zoë 1.png", "2.png", "old/2.png", "a/IM1.dcm", "b/IM1.dcm"):
+    for name in ("Zoë 1.png", "2.png", "old/2.png", "a/IM1.dcm", "b/IM1.dcm", "0042.png"):
         Path("scans", name).parent.mkdir(parents=True, exist_ok=True)
         Path("scans", name).touch()
 
@@ -52,6 +52,8 @@ def test_a_table_is_read_as_spreadsheets_save_it(text, encoding):
         ("scans/b/im1", "b/IM1.dcm"),
         ("D:\\Study\\scans\\a\\IM1.dcm", "a/IM1.dcm"),
         ("/elsewhere/scans/2.png", "2.png"),
+        ("42", "0042.png"),
+        ("42.0", "0042.png"),
     ],
 )
 def test_a_row_finds_its_file(written, meant):
@@ -71,6 +73,8 @@ def test_a_row_finds_its_file(written, meant):
         ("file,spacing,pixel size\n2.png,0.1,0.2", "say the same"),
         ("file,age\n2.png,2011", "line 2: the age is in years"),
         ("file,sex\n2.png,1", "line 2: the sex is female or male, not '1'"),
+        ("file,patient\n2.png,1.23457E+11", "line 2: the patient is a rounded number"),
+        ("file,patient\n2.png,#REF!", "line 2: the patient is a rounded number or a formula's"),
         ("2.png,0.1", "needs a header"),
     ],
 )
@@ -79,6 +83,18 @@ def test_a_doubt_stops_the_run_before_it_starts(text, cause):
     outcome = analyze("scans", "--metadata", TABLE)
     assert (outcome.exit_code, outcome.stderr.count("\n"), OUT.exists()) == (2, 1, False)
     assert cause in outcome.stderr
+
+
+@pytest.mark.parametrize("age", ["12y", "012Y", "12 yr", "12 Years", "12.0"])
+def test_an_age_may_have_its_unit_and_a_gap_is_no_patient(age):
+    [given] = read(f"file,age,patient\n2.png,{age},<NA>").by_file.values()
+    assert given == Given(age=12, patient="")
+
+
+def test_a_number_that_lost_its_zeros_is_not_guessed_between_two_files():
+    Path("scans/042.png").touch()
+    with pytest.raises(dentometry.UsageError, match="'42' may be"):
+        read("file,age\n42,9")
 
 
 def test_what_is_left_unused_is_told():

@@ -29,6 +29,9 @@ _SEXES: dict[str, Sex | None] = {
     **dict.fromkeys(("m", "male", "man", "boy"), "male"),
     **dict.fromkeys(("o", "other", "u", "unknown", "x", "?"), None),
 }
+_YEARS = ("years", "Years", "year", "yrs", "yr", "y", "Y")
+_SPOILT = re.compile(r"\d([.,]\d+)?[Ee]\+\d+|#[A-Z/0]+[!?]")
+"""What a spreadsheet leaves of a long number, or of a formula that failed."""
 _MOST_NAMED = 5
 
 Parts = tuple[str, ...]
@@ -132,9 +135,14 @@ def _given(row: tables.Row) -> Given:
     if row.has("sex") and sex not in _SEXES:
         raise UsageError(f"{row.place}: the sex is female or male, not '{row['sex']}'")
     patient = row["patient"] if row.has("patient") else ""
+    if _SPOILT.fullmatch(patient):  # Several patients would be summed up as one.
+        raise UsageError(
+            f"{row.place}: the patient is a rounded number or a formula's error; "
+            "format the column as text, and fill it in again"
+        )
     given = Given(
         row.number("spacing", "mm/px", "mm") if row.has("spacing") else None,
-        row.number("age", "years", "yrs", "y", "Y") if row.has("age") else None,
+        row.number("age", *_YEARS) if row.has("age") else None,
         _SEXES.get(sex),
         ("" if PLACEHOLDER.fullmatch(patient) else patient) if "patient" in row.titles else None,
     )
@@ -151,16 +159,21 @@ def _files_of(rows: Sequence[tables.Row], names: Mapping[Path, Path]) -> Iterato
     wanted = set(written)
     ending_in: dict[Parts, list[Path]] = defaultdict(list)
     below: dict[Parts, list[Path]] = defaultdict(list)
+    numbered: dict[str, list[Path]] = defaultdict(list)
     has_absolute = any(PureWindowsPath(row["file"]).anchor for row in rows)
     for path, name in names.items():
         full = full_path(path)
+        if full.stem.startswith("0") and full.stem.isdecimal():
+            numbered[full.stem.lstrip("0") or "0"].append(path)
         for parts in {_parts(str(full)), _parts(str(full.with_name(full.stem)))}:
             for ending in wanted.intersection(parts[start:] for start in range(len(parts))):
                 ending_in[ending].append(path)
             if has_absolute:
                 below[parts[-len(name.parts) - 1 :]].append(path)
     for row, parts in zip(rows, written, strict=True):
-        files = ending_in.get(parts, [])
+        # A spreadsheet saves 001 as 1, and pandas may as 1.0.
+        number = row["file"].removesuffix(".0")
+        files = ending_in.get(parts) or numbered.get(number, [])
         if not files and PureWindowsPath(row["file"]).anchor:
             # A path on another machine counts from the name of the folder that was given.
             files = [path for start in range(len(parts)) for path in below.get(parts[start:], [])]

@@ -12,7 +12,7 @@ from unicodedata import normalize
 from dentometry.core.errors import UsageError
 
 SUFFIXES = (".csv", ".tsv", ".txt")
-BLANKS = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none")
+BLANKS = ("", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 _HEADER_WITHIN = 2**16
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\x1b\u200b\ufeff]")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d?[.,]\d{3}")
