@@ -32,6 +32,14 @@ def test_a_killed_worker_and_a_bad_file_cost_the_others_nothing(archive, tmp_pat
     assert archive.results.items() <= contents(out).items()
 
 
+def test_a_small_folder_has_workers_too(archive, tmp_path):
+    with started(archive.folder / "b", "--out", tmp_path) as run:
+        wait_until(has_a_result(tmp_path))
+        run.children()[0].kill()
+        status, stdout, _ = finished(run)
+    assert (status, "4 analysed" in stdout) == (0, True)
+
+
 FAULTS = """
 import os, sys
 from dentometry.batch import workers

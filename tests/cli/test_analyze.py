@@ -54,6 +54,7 @@ def test_help_needs_no_numpy_and_analysis_no_torch():
     loaded = modules_loaded_by("analyze", "scan.dcm")
     assert "onnxruntime" in loaded
     assert not loaded & {"torch", "matplotlib", "ray", "rich.progress"}
+    assert not loaded & {"dentometry.batch.metadata", "dentometry.batch.pool"}
 
 
 def test_a_refusal_is_one_line_and_the_other_files_are_written():

@@ -6,11 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dentometry.analysis.pipeline import Options
 from dentometry.batch.inputs import gather
-from dentometry.batch.metadata import Given, read_metadata
-from dentometry.batch.pool import processes
 from dentometry.batch.tasks import Analysed, Analysis
 from dentometry.batch.workers import Workers, usable_cores
 from dentometry.cli.messages import say
@@ -19,6 +18,9 @@ from dentometry.core.errors import RefusedError
 from dentometry.io.files import remove_partials
 from dentometry.models.bundle import BUNDLED_NAMES
 from dentometry.perio.numbering import Numbering
+
+if TYPE_CHECKING:
+    from dentometry.batch.metadata import Given
 
 FEW = 5
 """So many files get a table each, and are done sooner than workers could start."""
@@ -55,9 +57,7 @@ def analyze_all(request: Request) -> int:
     if not (total := len(inputs.names)):
         raise RefusedError(f"{', '.join(map(str, request.paths))}: holds no image. Check the path.")
     rows = _rows(request.metadata, inputs.names)
-    tasks = (
-        _task(request, path, name, rows.get(path, Given())) for path, name in inputs.names.items()
-    )
+    tasks = (_task(request, path, name, rows.get(path)) for path, name in inputs.names.items())
     up_to_date = 0
 
     def take(analysed: Analysed) -> None:
@@ -90,16 +90,18 @@ def _check_takes_files(out: Path) -> None:
         raise RefusedError(f"{out}: results cannot be written there. Choose another --out.")
 
 
-def _rows(table: Path | None, names: Mapping[Path, Path]) -> dict[Path, Given]:
+def _rows(table: Path | None, names: Mapping[Path, Path]) -> dict[Path, "Given"]:
     if table is None:
         return {}
+    from dentometry.batch.metadata import read_metadata
+
     metadata = read_metadata(table, names)
     for note in metadata.notes:
         say(note)
     return metadata.by_file
 
 
-def _task(request: Request, path: Path, name: Path, given: Given) -> Analysis:
+def _task(request: Request, path: Path, name: Path, given: "Given | None") -> Analysis:
     return Analysis(
         path=path,
         stem=request.out / name,
@@ -107,8 +109,8 @@ def _task(request: Request, path: Path, name: Path, given: Given) -> Analysis:
         name=name,
         formats=request.formats,
         numbering=request.numbering,
-        options=given.over(request.options),
-        patient=given.patient,
+        options=given.over(request.options) if given else request.options,
+        patient=given.patient if given else None,
     )
 
 
@@ -119,8 +121,12 @@ def _workers(request: Request, files: Collection[Path]) -> AbstractContextManage
         # A share's folder is there even where nothing is mounted on it, but its files are not.
         seen = [*request.paths[:FEW], next(iter(files))]
         return cluster(request.cluster, request.jobs, seen, request.out, request.options)
-    if len(files) <= (1 if request.jobs else FEW):
+    # However small a folder is, a crash on one of its files must not cost the others.
+    wants_workers = request.jobs or any(path.is_dir() for path in request.paths)
+    if len(files) <= (1 if wants_workers else FEW):
         return nullcontext(Workers())
+    from dentometry.batch.pool import processes
+
     return processes(min(request.jobs or usable_cores(), len(files)))
 
 
