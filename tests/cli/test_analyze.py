@@ -138,6 +138,22 @@ def test_a_second_run_over_a_folder_passes_over_the_first_ones_outputs():
     assert written() == ["measures.csv", "scan.dcm.json", "scan.dcm.png"]
 
 
+def test_a_folder_that_is_not_read_is_named(monkeypatch):
+    def scandir(path, real=os.scandir):
+        if str(path) == "locked":  # Permissions would not stop root.
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    Path("locked").mkdir()
+    Path("loop").symlink_to(".")
+    monkeypatch.setattr(os, "scandir", scandir)
+    outcome = run("analyze", ".", "--format", "json")
+    assert (outcome.exit_code, outcome.stderr.count("\n")) == (1, 1)
+    assert "locked: the folder cannot be read" in outcome.stderr
+    assert "loop: a link to a folder" in outcome.stdout
+    assert "1 analysed, 1 refused, 1 passed over" in outcome.stdout
+
+
 def test_a_file_name_stays_text():
     name = "[bold]\x1b[2J=é.dcm" if os.name == "posix" else "[bold]=é.dcm"
     shutil.copy("scan.dcm", name)

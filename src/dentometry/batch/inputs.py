@@ -40,6 +40,10 @@ class Inputs:
     names: Mapping[Path, Path]
     """For each file, its name within the output folder, before `.json` or `.png` is added."""
     passed_over: int
+    unreadable: list[RefusedError]
+    """One for each folder that could not be listed."""
+    links: list[Path]
+    """To folders. They are among those passed over."""
 
 
 def is_image_file(path: Path) -> bool:
@@ -72,7 +76,8 @@ def gather(paths: Iterable[Path], is_wanted: Callable[[Path], bool] = is_image_f
     """The files that are named, and the wanted ones in the folders that are."""
     as_given: dict[str, str] = {}
     depths: dict[str, int] = {}
-    passed_over = 0
+    unreadable: list[RefusedError] = []
+    passed_over, links = 0, []
 
     def add(path: Path, full: Path, depth: int) -> None:
         as_given.setdefault(str(full), str(path))
@@ -83,22 +88,28 @@ def gather(paths: Iterable[Path], is_wanted: Callable[[Path], bool] = is_image_f
             add(given, full_path(given), 1)
             continue
         root = given.resolve()
-        for below in _walk(given, Path()):
+        for below in _walk(given, Path(), unreadable):
             if is_wanted(path := given / below):
                 add(path, root / below, len(below.parts))
-            elif not path.is_dir():
-                passed_over += 1
+                continue
+            passed_over += 1
+            if path.is_dir():
+                links.append(path)
     names = {as_given[full]: name for full, name in _distinct(depths).items()}
-    return Inputs(_Paths(names), passed_over)
+    return Inputs(_Paths(names), passed_over, unreadable, links)
 
 
-def _walk(root: Path, below: Path) -> Iterator[Path]:
+def _walk(root: Path, below: Path, unreadable: list[RefusedError]) -> Iterator[Path]:
     """In order, and with no list of the whole tree. A link to a folder is not followed."""
-    with suppress(PermissionError):
+    try:
         with os.scandir(root / below) as found:
             entries = sorted((one.name, one.is_dir(follow_symlinks=False)) for one in found)
-        for name, is_folder in entries:
-            yield from _walk(root, below / name) if is_folder else [below / name]
+    except OSError as error:
+        cause = f"the folder cannot be read ({error.strerror})"
+        unreadable.append(RefusedError(f"{root / below}: {cause}. Check its permissions."))
+        return
+    for name, is_folder in entries:
+        yield from _walk(root, below / name, unreadable) if is_folder else [below / name]
 
 
 def full_path(path: Path) -> Path:

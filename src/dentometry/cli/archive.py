@@ -54,6 +54,10 @@ def analyze_all(request: Request) -> int:
     started = time.time()
     request = request.for_any_node() if request.cluster else request
     out, inputs = request.out, gather(request.paths)
+    for refusal in inputs.unreadable:
+        say(refusal, err=True)
+    for link in inputs.links:
+        say(f"{link}: a link to a folder is passed over. To analyse it, name it in the command.")
     if not (total := len(inputs.names)):
         raise RefusedError(f"{', '.join(map(str, request.paths))}: holds no image. Check the path.")
     rows = _rows(request.metadata, inputs.names)
@@ -75,12 +79,12 @@ def analyze_all(request: Request) -> int:
     for folder in {Path(), *(name.parent for name in inputs.names.values())}:
         remove_partials(out / folder, before=started)
 
-    analysed = total - run.refused
+    analysed, refused = total - run.refused, run.refused + len(inputs.unreadable)
     earlier = f" {up_to_date} had an up-to-date result already." if up_to_date else ""
     where = f" Results are in {out.absolute()}" if analysed else ""
-    count = f"{analysed} analysed, {run.refused} refused, {inputs.passed_over} passed over."
+    count = f"{analysed} analysed, {refused} refused, {inputs.passed_over} passed over."
     say(count + earlier + where)
-    return run.refused
+    return refused
 
 
 def _check_takes_files(out: Path) -> None:
