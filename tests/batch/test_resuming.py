@@ -64,6 +64,14 @@ def test_an_image_that_is_now_refused_keeps_no_result_of_the_one_before():
     assert (tabled(OUT), (OUT / f"{CEPH}.json").exists()) == ([FILM], False)
 
 
+def test_a_moved_archive_is_not_analysed_again():
+    Path("study").rename("old")
+    analyze("old", *ALL)
+    Path("old").rename("study")
+    assert redone(*ALL) == outputs(CEPH, "json") | outputs(FILM, "json")
+    assert dentometry.load(OUT / f"{CEPH}.json").source.path == str(Path.cwd() / "study" / CEPH)
+
+
 def test_each_changed_option_is_noticed():
     options = ["--format", "json"]
     redone(*options)

@@ -128,8 +128,9 @@ def has_sr(stored: Stored, stem: Path) -> bool:
 
 
 def _basis(stored: Stored, *more: object) -> bytes:
-    """What an output is made from. The result holds the image's hash."""
-    return json.dumps([stored.result.to_dict(), repr(more)]).encode()
+    """What an output is made from. The image counts by its hash, wherever it lies."""
+    result = stored.result.to_dict() | {"source": stored.result.source.sha256}
+    return json.dumps([result, repr(more)]).encode()
 
 
 def _png_basis(stored: Stored) -> bytes:

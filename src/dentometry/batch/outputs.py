@@ -14,7 +14,7 @@ from dentometry.core.radiograph import Kind, Radiograph
 from dentometry.io.files import ChangedError, digest_of, read_if_there, write_if_unchanged
 from dentometry.io.identity import read_typed, write_typed
 from dentometry.io.reader import is_radiograph_file, read
-from dentometry.io.result import Result, content_of, load
+from dentometry.io.result import Result, content_of, load, parse
 from dentometry.report import png
 
 
@@ -50,21 +50,37 @@ def process(
             return _keep(reviewed, radiograph, out / name, formats, content)
 
 
-def up_to_date(path: Path, out: Path, name: Path, options: Options) -> Stored | None:
+def up_to_date(
+    path: Path, out: Path, name: Path, formats: Collection[str], options: Options
+) -> Stored | None:
     """The result in `out`, if `process` would make the very same again."""
     json_path = output_path(out / name, "json")
-    with suppress(RefusedError, OSError):
-        result = load(json_path)
+    with suppress(RefusedError, OSError, ChangedError):
+        content = content_of(json_path)
+        result = parse(content, json_path)
         stored = Stored(result, json_path)
         if (
             options.kind in (None, result.kind)
             and result.settings_digest == options.digest(result.kind)
-            and stored.image_path.samefile(path)  # It is found by its hash.
             and reviewed_result(path, result.source.sha256, out, name) is None
             and measured(result) == result  # Or else somebody has typed in the file.
         ):
-            return stored
+            with suppress(RefusedError):
+                if stored.image_path.samefile(path):  # It is found by its hash.
+                    return stored
+            if path.is_file() and digest_of(path) == result.source.sha256:
+                return _moved(stored, path, formats, content)
     return None
+
+
+def _moved(stored: Stored, image: Path, formats: Collection[str], was: bytes) -> Stored:
+    """The same figures, with the path at which `report` and `review` now find the image."""
+    source = stored.result.source.model_copy(update={"path": str(image.absolute())})
+    moved = Stored(stored.result.model_copy(update={"source": source}), stored.path)
+    if "json" in formats:
+        write_if_unchanged(moved.path, moved.result.to_bytes(), was)
+    moved.image_path = image
+    return moved
 
 
 def retire_anothers_result(path: Path, stem: Path) -> None:

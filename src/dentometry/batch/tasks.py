@@ -66,7 +66,7 @@ class Analysis(Task[Analysed]):
     """As a study's table has it; empty if the table lists the file with none."""
 
     def _do(self) -> Analysed:
-        earlier = up_to_date(self.path, self.out, self.name, self.options)
+        earlier = up_to_date(self.path, self.out, self.name, self.formats, self.options)
         outcome = Outcome(earlier, []) if earlier else self._process()
         stored = outcome.stored.numbered(self.numbering)
         if self.patient is not None and not {"json", "pdf", "sr"}.isdisjoint(self.formats):
