@@ -71,6 +71,11 @@ def contents(folder):
     return {name: path.read_bytes() for name, path in files_in(folder).items()}
 
 
-def tabled(folder):
+def table_in(folder):
     with Path(folder, "measures.csv").open(encoding="utf-8-sig") as file:
-        return list(dict.fromkeys(row["file"] for row in csv.DictReader(file)))
+        return list(csv.DictReader(file))
+
+
+def tabled(folder):
+    """The files that were measured."""
+    return list(dict.fromkeys(row["file"] for row in table_in(folder) if row["kind"]))

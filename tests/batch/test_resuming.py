@@ -4,10 +4,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from archives import analyze, contents, files_in, make_archive, tabled
+from archives import analyze, contents, files_in, make_archive, table_in, tabled
 from PIL import Image
+from typer.testing import CliRunner
 
 import dentometry
+from dentometry.cli.main import app
 from dentometry.models.bundle import BUNDLED
 
 OUT = Path("dentometry-results")
@@ -62,6 +64,38 @@ def test_an_image_that_is_now_refused_keeps_no_result_of_the_one_before():
     Image.new("L", (300, 300)).save(Path("study", CEPH))
     assert redone(status=1) == outputs(f"{CEPH}.earlier-1")
     assert (tabled(OUT), (OUT / f"{CEPH}.json").exists()) == ([FILM], False)
+
+
+def refusals():
+    return {row["file"]: row["category"] for row in table_in(OUT) if row["measure"] == "refused"}
+
+
+def test_a_refused_file_has_a_row_with_its_cause_which_report_keeps():
+    Path("study/empty.png").touch()
+    redone(status=1)
+    assert refusals() == {"empty.png": "the file is empty. Copy or export it again."}
+    table = (OUT / "measures.csv").read_bytes()
+    assert CliRunner().invoke(app, ["report", str(OUT), "--format", "csv"]).exit_code == 0
+    assert (OUT / "measures.csv").read_bytes() == table
+
+
+def test_a_run_that_refuses_all_takes_only_another_images_figures_from_the_table():
+    analyze(f"study/{CEPH}", f"study/{FILM}")
+    Path("study", CEPH).write_bytes(b"")
+    analyze(f"study/{CEPH}", "mistyped/01.jpg")
+    assert (tabled(OUT), list(refusals())) == (["01.jpg"], ["00.jpg"])
+
+
+@pytest.mark.parametrize(
+    ("formats", "remedy"), [("json,csv", "dentometry report"), ("csv", "measures.earlier-1.csv")]
+)
+def test_a_run_of_other_files_says_where_the_earlier_rows_are(formats, remedy):
+    options = "--format", formats
+    analyze(f"study/{CEPH}", *options)
+    table = (OUT / "measures.csv").read_bytes()
+    assert "no longer" not in analyze(f"study/{CEPH}", *options).stdout
+    assert remedy in analyze(f"study/{FILM}", *options).stdout
+    assert [path.read_bytes() for path in OUT.glob("*earlier*")] == [table] * (formats == "csv")
 
 
 def test_a_moved_archive_is_not_analysed_again():

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from dentometry.batch.names import output_path, set_aside, versions_of
@@ -13,7 +14,7 @@ from dentometry.batch.seals import PREAMBLE_BYTES, is_sealed, sealed
 from dentometry.batch.spool import Spool
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
-from dentometry.io import measures_csv
+from dentometry.io import measures_csv, spreadsheet
 from dentometry.io.files import read_if_there, write_atomically
 from dentometry.perio.mouth import Mouth
 from dentometry.report import png
@@ -28,10 +29,11 @@ class _Tabled:
     stamp: int | None
     sha256: str | None
     rows: list[measures_csv.Row]
+    is_refused: bool = False
 
     def current_rows(self) -> list[measures_csv.Row]:
         """During a long run, a clinician may already have corrected the first results."""
-        if _stamp(self.path) not in (None, self.stamp):
+        if not self.is_refused and _stamp(self.path) not in (None, self.stamp):
             with suppress(RefusedError):
                 result = Stored.open(self.path).result
                 if result.source.sha256 == self.sha256:
@@ -50,6 +52,11 @@ class Share:
     tabled: _Tabled | None
     periapical: tuple[Stored, Path] | None
     """With the stem of its PDF."""
+
+
+def share_of_refusal(stem: Path, name: Path, cause: str) -> Share:
+    path, row = output_path(stem, "json"), measures_csv.refusal_row(name.as_posix(), cause)
+    return Share(_Tabled(name.as_posix(), path, None, None, [row], is_refused=True), None)
 
 
 def export(
@@ -100,18 +107,40 @@ class Exports:
             mouth = mouth_of((film.result, film.identity) for film in films)
             yield from ((*waiting[index], mouth) for index in indices)
 
-    def write_measures(self, folder: Path, keeps_others: bool) -> None:
-        """`keeps_others` leaves the rows of the folder's other results in the table."""
-        path = folder / MEASURES
-        if not self._tabled:
-            return
-        if path.exists() and not measures_csv.is_ours(path):
-            set_aside(path)
-        if keeps_others and path.exists():
+    def write_measures(self, folder: Path, keeps_others: bool) -> str | None:
+        """`keeps_others` leaves the rows of the folder's other results. Returns a note, if any."""
+        path, note = folder / MEASURES, None
+        is_ours = bool(self._tabled) and path.exists() and measures_csv.is_ours(path)
+        if all(one.is_refused for one in self._tabled):  # A mistyped name must not cost the table.
+            if is_ours:
+                gone = (one for one in self._tabled if not _has_result(folder, one.name))
+                measures_csv.replace_rows(path, {one.name: one.rows for one in gone})
+        elif is_ours and keeps_others:
             by_name = {one.name: one.current_rows() for one in self._tabled}
-            measures_csv.merge_rows(path, by_name, lambda name: (folder / f"{name}.json").exists())
+            measures_csv.merge_rows(path, by_name, partial(_has_result, folder))
         else:
+            if is_ours:
+                note = self._spare_other_rows(path)
+            elif path.exists():
+                set_aside(path)
             measures_csv.write(path, (row for one in self._tabled for row in one.current_rows()))
+        return note
+
+    def _spare_other_rows(self, table: Path) -> str | None:
+        """Before the table is replaced. It is kept if no result could give its rows again."""
+        files = measures_csv.files_in(table)
+        for one in self._tabled:
+            files.pop(spreadsheet.as_written(one.name), None)
+        if not (others := [name for name, was_measured in files.items() if was_measured]):
+            return None
+        note = f"{table} is of this run alone, and no longer has {len(others)} of its files."
+        if all(spreadsheet.holds_for(name, partial(_has_result, table.parent)) for name in others):
+            return f"{note} `dentometry report {table.parent} --format csv` tables every result."
+        return f"{note} The earlier table is now {set_aside(table).name}."
+
+
+def _has_result(folder: Path, name: str) -> bool:
+    return bool(versions_of(folder / f"{name}.json"))
 
 
 def has_png(stored: Stored, stem: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import tee
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,9 +36,11 @@ class Run:
     def do(
         self, tasks: Iterable[Task[T]], total: int, what: str, take: Callable[[T], None]
     ) -> None:
-        with progress(self.workers.answers(tasks), total, what) as answers:
-            for answer in answers:
+        handed_out, answered = tee(tasks)
+        with progress(self.workers.answers(handed_out), total, what) as answers:
+            for answer, task in zip(answers, answered, strict=True):
                 if isinstance(answer, RefusedError):
+                    self.exports.collect(task.share_of(answer))
                     self._refuse(answer)
                 else:
                     take(answer)
@@ -51,14 +54,18 @@ class Run:
             yield
         except BaseException:
             with suppress(Exception):  # What stopped the run is the thing to tell.
-                self.exports.write_measures(folder, keeps_other_rows)
+                self._write_measures(folder, keeps_other_rows)
             raise
-        self.exports.write_measures(folder, keeps_other_rows)
+        self._write_measures(folder, keeps_other_rows)
         pdfs = (
             PeriapicalPdf(stored.image_path, stem, stored, mouth, resuming)
             for stored, stem, mouth in self.exports.waiting_pdfs()
         )
         self.do(pdfs, self.exports.waiting, "Writing PDFs", lambda _: None)
+
+    def _write_measures(self, folder: Path, keeps_other_rows: bool) -> None:
+        if note := self.exports.write_measures(folder, keeps_other_rows):
+            say(note)
 
     def _refuse(self, refusal: RefusedError) -> None:
         say(refusal, err=True)

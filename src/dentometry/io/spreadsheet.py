@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 DECIMALS = 3
@@ -26,6 +26,22 @@ def has_headers(path: Path, headers: Sequence[str]) -> bool:
         return file.readline(1000).rstrip() == ",".join(headers)
 
 
+def read_rows(path: Path) -> Iterator[list[str]]:
+    """Those below the header."""
+    with path.open("rb") as file:
+        file.readline()
+        yield from filter(None, map(_cells, file))
+
+
+def as_written(text: str) -> str:
+    return str(_cell(text)).encode(errors="backslashreplace").decode()
+
+
+def holds_for(key: str, test: Callable[[str], bool]) -> bool:
+    """A cell's leading ' may be the table's guard, or the text's own."""
+    return test(key) or test(key.lstrip("'"))
+
+
 def replace_rows(content: bytes, rows: Keyed) -> bytes:
     """The encoded table with other rows in place of those whose first cell is one of the keys."""
     new = _encoded(rows)
@@ -36,19 +52,23 @@ def merge_rows(content: bytes, rows: Keyed, stays: Callable[[str], bool]) -> byt
     """As `replace_rows`, but new keys are added, and the table's other keys have to `stay`."""
     header, _, body = content.partition(b"\n")
     old, new = _by_first_cell(body), _encoded(rows)
-    kept = {key: old[key] for key in old if key in new or stays(key) or stays(key.lstrip("'"))}
+    kept = {key: old[key] for key in old if key in new or holds_for(key, stays)}
     return b"".join([header, b"\n", *(kept | new).values()])
 
 
 def _encoded(rows: Keyed) -> dict[str, bytes]:
-    return {str(_cell(key)): encode((), some).partition(b"\n")[2] for key, some in rows.items()}
+    return {as_written(key): encode((), some).partition(b"\n")[2] for key, some in rows.items()}
 
 
 def _by_first_cell(content: bytes) -> dict[str, bytes]:
     lines: dict[str, bytes] = defaultdict(bytes)
     for line in filter(None, content.splitlines()):
-        lines[next(csv.reader([line.decode(errors="replace")]))[0]] += line + b"\r\n"
+        lines[_cells(line)[0]] += line + b"\r\n"
     return lines
+
+
+def _cells(line: bytes) -> list[str]:
+    return next(csv.reader([line.decode(errors="replace")]))
 
 
 def _cell(value: object) -> object:
