@@ -4,6 +4,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import dentometry  # noqa: F401  It turns off ONNX Runtime's reporting, if it comes first.
+
+# isort: split
 import numpy as np
 import onnxruntime
 

@@ -16,12 +16,14 @@ from dataclasses import asdict
 from pathlib import Path
 from statistics import median
 
+import dentometry  # It turns off ONNX Runtime's reporting, if it comes first.
+
+# isort: split
 import onnxruntime
 from cases import Case, from_data, from_samples
 from forward import Forward
 from tables import Cold, Warm, markdown
 
-import dentometry
 from dentometry.core.errors import RefusedError, UsageError
 
 HERE = Path(__file__).parent
