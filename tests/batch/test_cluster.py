@@ -1,6 +1,7 @@
 """On a real Ray, whose nodes are all on loopback."""
 
 import ipaddress
+import json
 import os
 import secrets
 import shutil
@@ -15,6 +16,7 @@ from archives import analyze, contents, finished, have_ended, started, wait_unti
 
 import dentometry
 from dentometry.batch.cluster import discreetly
+from dentometry.models.bundle import BUNDLED
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +74,19 @@ def test_a_node_with_another_version_does_no_work(ray_cluster, archive, tmp_path
     with started(*arguments, env=os.environ | {"PYTHONPATH": str(copy.parent)}) as run:
         status, _, stderr = finished(run)
     assert (status, "has another Dentometry" in stderr) == (2, True), stderr
+    assert not contents(tmp_path / "out")
+
+
+def test_a_node_with_another_model_does_no_work(ray_cluster, archive, tmp_path):
+    """The same code, with other weights beside it."""
+    package, copy = Path(dentometry.__file__).parent, tmp_path / "retrained/dentometry"
+    shutil.copytree(package, copy)
+    manifest = copy / BUNDLED.relative_to(package) / "ceph/manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "retrained"}))
+    arguments = archive.folder, "--out", tmp_path / "out", "--cluster", ray_cluster.address
+    with started(*arguments, env=os.environ | {"PYTHONPATH": str(copy.parent)}) as run:
+        status, _, stderr = finished(run)
+    assert (status, "has another model" in stderr) == (2, True), stderr
     assert not contents(tmp_path / "out")
 
 
