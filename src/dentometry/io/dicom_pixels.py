@@ -32,13 +32,19 @@ _JPEG_2000 = {
     uid.HTJ2KLosslessRPCL,
     uid.HTJ2K,
 }
-_SUPPORTED = {
+_LOSSLESS = (
+    uid.ExplicitVRLittleEndian,
     *uid.UncompressedTransferSyntaxes,
     uid.RLELossless,
-    *_JPEG,
-    *uid.JPEGLSTransferSyntaxes,
-    *_JPEG_2000,
-}
+    uid.JPEGLSLossless,
+    uid.JPEG2000Lossless,
+    uid.HTJ2KLossless,
+    uid.HTJ2KLosslessRPCL,
+    uid.JPEGLosslessSV1,
+    uid.JPEGLossless,
+)
+SYNTAXES = tuple(dict.fromkeys([*_LOSSLESS, uid.JPEGLSNearLossless, *sorted(_JPEG_2000 | _JPEG)]))
+"""All that can be read. Those that lose nothing come first."""
 _CODESTREAM = b"\xff\x4f\xff\x51"
 _TILE_NUMBER = re.compile(rb"\xff\x90\0\x0a(..)", re.DOTALL)
 _CHILD = Path(__file__).with_name("dicom_child.py")
@@ -49,7 +55,7 @@ Options = dict[str, Any]
 
 def decode(dicom: DicomFile) -> Stored:
     """One value for each pixel. Colour is reduced to its brightness."""
-    if dicom.syntax not in _SUPPORTED:
+    if dicom.syntax not in SYNTAXES:
         raise UnreadableError(
             "its DICOM compression is not supported. Export it uncompressed or as lossless JPEG."
         )

@@ -34,6 +34,11 @@ _HEAD_BYTES = 256
 
 
 def render(result: Result, radiograph: Radiograph) -> bytes:
+    mark = UNIVERSAL if result.numbering == "universal" else SOFTWARE
+    return encoded(painted(result, radiograph), mark)
+
+
+def painted(result: Result, radiograph: Radiograph) -> Canvas:
     """The picture holds no file name or path, since that may be a patient's name."""
     canvas = Canvas(SIZE, palette.PAGE)
     left, right, bottom = WIDTH - MARGIN - PANEL_WIDTH, WIDTH - MARGIN, HEIGHT - MARGIN
@@ -48,7 +53,7 @@ def render(result: Result, radiograph: Radiograph) -> bytes:
     paint_panel(canvas, (left + pad, MARGIN + pad, right - pad, bottom - MARGIN), result)
     area = MARGIN, MARGIN, left - MARGIN, footer_top - 12
     picture.paint(canvas, area, result, radiograph, draw(result))
-    return encoded(canvas, UNIVERSAL if result.numbering == "universal" else SOFTWARE)
+    return canvas
 
 
 def encoded(canvas: Canvas, software: str = SOFTWARE) -> bytes:

@@ -15,6 +15,7 @@ from dentometry.io.reader import read_header
 from dentometry.io.result import Result
 from dentometry.report.sr import uids
 from dentometry.report.sr.evidence import evidence
+from dentometry.report.sr.overlay import overlay
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ def render(
         return Rendered(found[uid][0].read_bytes(), capture)
     report.SOPInstanceUID = uid
     return Rendered(_encoded(report), capture)
+
+
+def render_overlay(result: Result, radiograph: Radiograph, identity: Identity) -> bytes:
+    """A secondary capture in the report's study."""
+    return _encoded(overlay(result, radiograph, evidence(result, radiograph, identity)))
 
 
 def is_replaceable(path: Path, radiograph: Radiograph) -> bool:

@@ -15,7 +15,7 @@ from dentometry.io.result import ImageInfo, Result
 from dentometry.report.sr import strings, uids
 
 # Readers of reports reject a reference to a class that they do not know as an image.
-_REFERABLE = {
+REFERABLE = {
     uid.ComputedRadiographyImageStorage,
     uid.DigitalIntraOralXRayImageStorageForPresentation,
     uid.DigitalIntraOralXRayImageStorageForProcessing,
@@ -37,15 +37,18 @@ def evidence(result: Result, radiograph: Radiograph, identity: Identity) -> Data
     """A stand-in for the source, without pixels; or else a whole secondary capture."""
     header = (radiograph.path and read_header(radiograph.path)) or Dataset()
     image = _patient_and_study(header, identity, result)
-    if uids.are_valid(header) and tags.text(header, "SOPClassUID") in _REFERABLE:
+    if uids.are_valid(header) and tags.text(header, "SOPClassUID") in REFERABLE:
         for keyword in uids.OF_AN_INSTANCE:
             setattr(image, keyword, tags.text(header, keyword))
         return image
     image.SeriesInstanceUID = series = uids.series("capture", radiograph)
-    image.StudyInstanceUID = uids.derived("study", series)
-    # An archive files all images that have no ID, or a placeholder, under one patient.
-    made_up = f"DM-{uids.digest(series.encode())[:13].upper()}"
-    image.PatientID = strings.identifier(identity.patient_id or "") or made_up
+    if uids.is_valid(study := tags.whole_text(header, "StudyInstanceUID")):
+        image.StudyInstanceUID = study
+    else:
+        image.StudyInstanceUID = uids.derived("study", series)
+        # An archive files all images that have no ID, or a placeholder, under one patient.
+        made_up = f"DM-{uids.digest(series.encode())[:13].upper()}"
+        image.PatientID = strings.identifier(identity.patient_id or "") or made_up
     _add_capture(image, radiograph, result.image)
     return image
 
@@ -89,7 +92,7 @@ def _day(day: date | None) -> str:
     return f"{day:%Y%m%d}" if day and 1000 <= day.year < 3000 else ""
 
 
-def _add_capture(image: Dataset, radiograph: Radiograph, info: ImageInfo) -> None:
+def make_capture(image: Dataset) -> None:
     """It holds no time of writing, so that one UID always has the same bytes."""
     image.file_meta = FileMetaDataset()
     image.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
@@ -97,9 +100,13 @@ def _add_capture(image: Dataset, radiograph: Radiograph, info: ImageInfo) -> Non
     image.Manufacturer = tags.MANUFACTURER
     image.Modality, image.ConversionType = "OT", "WSD"
     image.ImageType = ["DERIVED", "SECONDARY"]
-    image.SeriesDescription = "Radiograph measured by Dentometry"
     image.SeriesNumber = image.InstanceNumber = 1
     image.PatientOrientation = image.Laterality = ""
+
+
+def _add_capture(image: Dataset, radiograph: Radiograph, info: ImageInfo) -> None:
+    make_capture(image)
+    image.SeriesDescription = "Radiograph measured by Dentometry"
     if info.spacing_mm:
         image.PixelSpacing = [f"{side:.9g}" for side in reversed(info.spacing_mm)]
     elif (aspect := Fraction(info.aspect).limit_denominator(10_000)) != 1:

@@ -37,5 +37,9 @@ def attributes(dataset: Dataset) -> dict[str, str]:
     }
 
 
+def is_valid(uid: str) -> bool:
+    return bool(_UID.fullmatch(uid))
+
+
 def are_valid(dataset: Dataset) -> bool:
-    return all(_UID.fullmatch(tags.whole_text(dataset, keyword)) for keyword in OF_AN_INSTANCE)
+    return all(is_valid(tags.whole_text(dataset, keyword)) for keyword in OF_AN_INSTANCE)
