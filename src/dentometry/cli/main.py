@@ -2,7 +2,7 @@
 
 import typer
 
-from dentometry.cli import analyze, compare, dataset, models, report, review, stages, train
+from dentometry.cli import analyze, compare, dataset, listen, models, report, review, stages, train
 
 app = typer.Typer(
     help="Measures cephalograms and periapical radiographs. Not a medical device.",
@@ -16,6 +16,7 @@ for command in (
     review.review,
     report.report,
     compare.compare,
+    listen.listen,
     stages.stages,
     train.train,
     train.cross_validate,

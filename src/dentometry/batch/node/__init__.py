@@ -1,0 +1,1 @@
+"""A DICOM node: it receives radiographs, analyses them and sends their reports to a PACS."""

@@ -1,0 +1,102 @@
+"""Takes one received file to its result and its parcel. After a crash, any step can be repeated."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydicom import Dataset
+
+from dentometry.analysis import pipeline
+from dentometry.batch.exports import write_png
+from dentometry.batch.names import output_path
+from dentometry.batch.node import durable
+from dentometry.batch.node.folder import NodeFolder, refusal_path
+from dentometry.batch.node.parcel import latest, packed
+from dentometry.batch.node.register import Register, content_of
+from dentometry.batch.stored import Stored
+from dentometry.core.errors import RefusedError
+from dentometry.core.radiograph import Radiograph
+from dentometry.io.files import digest_of
+from dentometry.io.reader import read, read_header
+from dentometry.perio.numbering import Numbering
+
+UID_USED_BEFORE = (
+    "A different image, patient or spacing was received earlier under this SOP Instance UID. "
+    "The PACS may show that image with this report."
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    line: str
+    is_refusal: bool = False
+
+
+@dataclass(frozen=True)
+class Intake:
+    folder: NodeFolder
+    sends: bool
+    model: str | None = None
+    norms: Path | None = None
+    numbering: Numbering = "fdi"
+
+    def take(self, image: Path) -> Outcome:
+        register, header = Register(self.folder), _header(image)
+        if register.is_own(header):
+            image.unlink()
+            return Outcome("ignored, since Dentometry made it.")
+        radiograph = _readable(image)
+        content = content_of(radiograph, header) if radiograph else digest_of(image)
+        first, is_uid_reused = register.enter(image, header, content)
+        if first == image:
+            return self._finish(image, radiograph, is_uid_reused)
+        outcome = self._finish(first, None, is_uid_reused)
+        image.unlink()
+        return replace(outcome, line=f"a repeat of {self.folder.name_of(first)}: {outcome.line}")
+
+    def _finish(self, image: Path, radiograph: Radiograph | None, is_uid_reused: bool) -> Outcome:
+        try:
+            stored = self._result(image, radiograph, is_uid_reused).numbered(self.numbering)
+            if not output_path(image, "png").exists():
+                write_png(stored, image)
+            if self.sends:
+                self._post(stored, image)
+        except RefusedError as error:
+            return refuse(image, str(error).removeprefix(f"{image}: "))
+        refusal_path(image).unlink(missing_ok=True)
+        return Outcome(" ".join([f"{stored.result.kind}.", *stored.result.warnings]))
+
+    def _post(self, stored: Stored, image: Path) -> None:
+        if parcel := latest(self.folder, image):
+            parcel.post()
+        elif stored.result.review.state != "corrected":  # A clinician is still at work on it.
+            packed(self.folder, stored).post()
+
+    def _result(self, image: Path, radiograph: Radiograph | None, is_uid_reused: bool) -> Stored:
+        path = output_path(image, "json")
+        if path.exists():
+            return Stored.open(path)
+        radiograph = radiograph or read(image)
+        if is_uid_reused:
+            radiograph = replace(radiograph, warnings=(*radiograph.warnings, UID_USED_BEFORE))
+        result = pipeline.analyze(radiograph, model=self.model, norms=self.norms)
+        durable.write(path, result.to_bytes())
+        return Stored.of(result, path, radiograph)
+
+
+def refuse(image: Path, cause: str) -> Outcome:
+    durable.write(refusal_path(image), f"{cause}\n".encode(errors="replace"))
+    return Outcome(cause, is_refusal=True)
+
+
+def _header(image: Path) -> Dataset:
+    try:
+        return read_header(image) or Dataset()
+    except Exception:  # Damage makes the parser raise anything, and `read` will refuse the file.
+        return Dataset()
+
+
+def _readable(image: Path) -> Radiograph | None:
+    try:
+        return read(image)
+    except RefusedError:
+        return None

@@ -1,0 +1,49 @@
+"""What the node has received and made before. A look-up reads one small file."""
+
+import json
+from pathlib import Path
+
+from pydicom import Dataset
+
+from dentometry.batch.node import durable
+from dentometry.batch.node.folder import NodeFolder
+from dentometry.core.radiograph import Radiograph
+from dentometry.io import dicom_tags as tags
+from dentometry.io.files import read_if_there
+from dentometry.report.sr import uids
+
+
+class Register:
+    def __init__(self, folder: NodeFolder) -> None:
+        self._folder = folder
+
+    def enter(self, image: Path, header: Dataset, content: str) -> tuple[Path, bool]:
+        """The first copy of this image, and whether another image had its UID before it."""
+        entry = self._entry("instance", tags.whole_text(header, "SOPInstanceUID") or content)
+        cases: dict[str, str] = json.loads(read_if_there(entry) or "{}")
+        if content not in cases or not (self._folder.out / cases[content]).exists():
+            cases[content] = self._folder.name_of(image)
+            durable.write(entry, json.dumps(cases).encode())
+        return self._folder.out / cases[content], content != next(iter(cases))
+
+    def note_own(self, series: str) -> None:
+        durable.write(self._entry("own series", series), b"")
+
+    def is_own(self, header: Dataset) -> bool:
+        """Lossy transcoding changes the instance's UID, and a router may change any other tag."""
+        series = self._entry("own series", tags.text(header, "SeriesInstanceUID"))
+        return tags.text(header, "Manufacturer") == tags.MANUFACTURER or series.exists()
+
+    def _entry(self, role: str, uid: str) -> Path:
+        name = uids.digest(json.dumps([role, uid]).encode())
+        return self._folder.register / name[:2] / name
+
+
+def content_of(radiograph: Radiograph, header: Dataset) -> str:
+    """What its numbers and its place in the PACS follow from, however the file is encoded."""
+    return uids.derived(
+        uids.digest(radiograph.pixels.tobytes()),
+        [radiograph.size, radiograph.aspect, radiograph.age, radiograph.sex, radiograph.laterality],
+        [(spacing.x, spacing.y, spacing.source) for spacing in radiograph.spacings],
+        [tags.whole_text(header, keyword) for keyword in (*uids.OF_AN_INSTANCE, "PatientID")],
+    )
