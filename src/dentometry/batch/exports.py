@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from dentometry.batch.names import output_path, set_aside, versions_of
+from dentometry.batch.node.folder import sent_reports
 from dentometry.batch.outputs import check_spares_images
 from dentometry.batch.patients import by_patient, mouth_of
 from dentometry.batch.seals import PREAMBLE_BYTES, is_sealed, sealed
@@ -198,6 +199,7 @@ def write_sr(stored: Stored, stem: Path) -> list[Path]:
 
     places = stem, stored.path.with_suffix("")
     earlier = [path for place in places for path in versions_of(output_path(place, "sr"))]
+    earlier += sent_reports(stored.path.with_suffix(""))
     rendered = sr.render(stored.result, stored.radiograph, stored.identity, earlier)
     report = sealed(output_path(stem, "sr"), rendered.report, _sr_basis(stored, rendered.capture))
     outputs = {"sr": report, "capture": rendered.capture}
