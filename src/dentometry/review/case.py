@@ -21,6 +21,7 @@ from dentometry.io.files import ChangedError, digest_of, write_if_unchanged
 from dentometry.io.identity import Identity, Typed, read_typed, write_typed
 from dentometry.io.reader import read
 from dentometry.io.result import Result, content_of, parse
+from dentometry.report.wording import capitalised
 from dentometry.review.doubt import doubt_of
 from dentometry.review.edits.edit import Edit
 from dentometry.review.opening import Options, blank_for, result_for
@@ -39,6 +40,10 @@ class Listing:
     refusal: str | None = None
     sha256: str | None = None
     identity: Identity = field(default_factory=Identity)
+
+    @classmethod
+    def refused(cls, cause: str, identity: Identity) -> "Listing":
+        return cls("refused", refusal=capitalised(cause), identity=identity)
 
 
 class Case:
@@ -68,7 +73,7 @@ class Case:
                 self.open()
             except (RefusedError, UsageError, OSError) as error:
                 line = str(error).removeprefix(f"{self.image}: ")
-                self.listing = Listing("refused", refusal=line[:1].upper() + line[1:])
+                self.listing = Listing.refused(line, Identity())
             except Exception:  # One case must not stop the analysis of all the others.
                 traceback.print_exc()
                 self.listing = Listing("refused", refusal="It failed. The terminal says why.")
@@ -106,9 +111,9 @@ class Case:
                 raise RefusedError(f"{self.image}: it has changed. Start the review again.")
             return radiograph
 
-    def check_revision(self, revision: str) -> None:
+    def open_at(self, revision: str) -> Stored:
         with self.lock:
-            self._open_at(revision)
+            return self._open_at(revision)[0]
 
     def preview(self, edit: Edit) -> Result:
         return edit.apply(self.open().result, self.options.norms)

@@ -18,7 +18,7 @@ from dentometry.io.files import ChangedError
 from dentometry.io.limits import MAX_BYTES, TOO_MANY_BYTES
 from dentometry.report.canvas import FONTS
 from dentometry.report.wording import printable
-from dentometry.review import downloads, dropping, grouping
+from dentometry.review import downloads, dropping, grouping, sending
 from dentometry.review.case import Case
 from dentometry.review.edits import AnyEdit
 from dentometry.review.edits.edit import Position
@@ -226,8 +226,19 @@ def export(
     output: downloads.Format,
     revision: Annotated[str, Body(embed=True)],
 ) -> Response:
-    case.check_revision(revision)  # What is exported is what the user sees.
+    case.open_at(revision)  # What is exported is what the user sees.
     return downloads.export(workspace, case, output, display.numbering)
+
+
+@router.get("/cases/{case_id}/delivery")
+def delivery(case: Chosen) -> Response:
+    return _json(sending.delivery(case, case.open().result))
+
+
+@router.post("/cases/{case_id}/send")
+def send(case: Chosen, display: Display, revision: Annotated[str, Body(embed=True)]) -> Response:
+    sending.send(case, revision, display.numbering)
+    return show(case, display)
 
 
 def _comparison(

@@ -17,6 +17,7 @@ from dentometry.io.files import digest_of
 from dentometry.perio.mouth import Mouth
 from dentometry.review.case import Case
 from dentometry.review.opening import Options
+from dentometry.review.received import Received
 
 DROPPED = "radiographs"
 """The folder, among the results, that keeps the images that were dropped on the page."""
@@ -24,6 +25,8 @@ QUIET_SECONDS = 0.7
 """Work in the background waits this long after an edit, so that it never slows a drag."""
 UPDATE_SECONDS = 2.0
 """Between two passes over measures.csv, which may be long."""
+WATCH_SECONDS = 1.0
+"""Between two looks for cases that a listener has received."""
 
 
 class Workspace:
@@ -32,6 +35,7 @@ class Workspace:
         self.cases: dict[str, Case] = {}
         self.is_searching = True
         self._paths = [path.absolute() for path in paths]
+        self._received = Received(self._paths or [self.out], options)
         self._by_result: dict[Path, Case] = {}
         self._waiting: deque[Case] = deque()
         self._outdated: set[Case] = set()
@@ -86,17 +90,21 @@ class Workspace:
     def work(self, stop: Event) -> None:
         """Finds and analyses the cases, and keeps older outputs in step, until `stop`."""
         try:
+            self._add_received()
             self._add_results(stop)
             self._add_images()
         finally:
             self.is_searching = False
-        updated = 0.0
+        updated = watched = 0.0
         while not stop.is_set():
             now = time.monotonic()
             is_quiet = now - self._last_edit > QUIET_SECONDS
             if is_quiet and self._outdated and now - updated > UPDATE_SECONDS:
                 self._update_outputs()
                 updated = time.monotonic()
+            elif is_quiet and now - watched > WATCH_SECONDS:
+                self._add_received()
+                watched = time.monotonic()
             elif is_quiet and self._waiting:
                 self._prepare(self._waiting.popleft())
             else:
@@ -109,12 +117,17 @@ class Workspace:
             if case.listing.kind and is_outdated(case.path):
                 self._outdated.add(case)
 
+    def _add_received(self) -> None:
+        for case in self._received.new_cases():
+            if case.id not in self.cases:
+                self._add(case)
+
     def _add_results(self, stop: Event) -> None:
         named = [p for p in self._paths or [self.out] if p.is_dir() or _is_json(p)]
         found, copies = gather(named, is_current_result).names, set[Path]()
         # Of a result and its copies, the one with the plainest name is listed.
         for path in sorted(found, key=lambda path: len(path.name)):
-            if not (stop.is_set() or path in copies):
+            if not (stop.is_set() or path in copies or path.resolve() in self._by_result):
                 case = self._add(Case(found[path].with_suffix(""), path, None, self.options))
                 case.prepare()
                 copies.update(case.copies())
@@ -125,8 +138,10 @@ class Workspace:
         digests = {case.listing.sha256 for case in self.listed()}
         paths = self._paths or filter(Path.exists, [self.out / DROPPED])
         for path, name in gather(p for p in paths if not _is_json(p)).names.items():
+            if path.resolve() in known or self._received.holds(path):
+                continue
             # A dropped copy may have led to a result that names the original.
-            if path.resolve() not in known and (self._paths or digest_of(path) not in digests):
+            if self._paths or digest_of(path) not in digests:
                 self.add(name, path)
 
     def _update_outputs(self) -> None:

@@ -2,6 +2,7 @@
 
 import { download } from "./api.js";
 import { showComparison } from "./comparison.js";
+import { sendToPacs } from "./delivery.js";
 import { ask } from "./dialog.js";
 import { $, field, fill, h } from "./dom.js";
 import { showHelp } from "./keyboard.js";
@@ -28,12 +29,16 @@ async function approve() {
   update({ tool: null });
   if (isLocked()) return edit({ op: "reopen" });
   const name = h("input", { name: "by", required: true, maxlength: 200, value: sessionStorage.approver });
-  await ask("Approve this result", [
+  const { id, delivery } = state.view;
+  const sends = delivery && h("input", { type: "checkbox", checked: true });
+  const isApproved = await ask("Approve this result", [
     h("strong", null, [state.view.name, state.view.patient].filter(Boolean).join(" · ")),
     h("p", null, "You confirm that you have checked its points. Reports will carry your name and the time."),
     field("Your name", name),
+    sends && h("label.check", null, sends, `Send the report to ${delivery.pacs}`),
   ], "Approve", ({ by }) => edit({ op: "approve", by: (sessionStorage.approver = by) }));
   $("#stage").focus(); // On the button, a second Enter would reopen it.
+  if (isApproved && sends?.checked && state.view.id === id) await sendToPacs();
 }
 
 $("#export-menu").onclick = async ({ target }) => {

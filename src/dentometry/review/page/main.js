@@ -6,6 +6,7 @@ import "./header.js";
 import "./panel.js";
 import "./prompt.js";
 import { Refusal } from "./api.js";
+import { followDelivery } from "./delivery.js";
 import { $, toast } from "./dom.js";
 import { icon } from "./icons.js";
 import { openFirst, refreshList } from "./list.js";
@@ -13,7 +14,7 @@ import { isPressing } from "./pointer.js";
 import { isBusy, reload } from "./session.js";
 import { state } from "./state.js";
 
-const POLL_MS = { searching: 150, analysing: 1000, idle: 4000 };
+const POLL_MS = { searching: 150, waiting: 1000, idle: 4000 };
 
 for (const element of document.querySelectorAll("[data-icon]")) element.append(icon(element.dataset.icon));
 
@@ -30,9 +31,10 @@ async function poll() {
   try {
     if (!isPressing()) await refreshList();
     await openFirst();
+    if (!isPressing()) await followDelivery();
   } finally {
-    const isAnalysing = state.cases.some((one) => one.state === "waiting");
-    setTimeout(poll, POLL_MS[state.isSearching ? "searching" : isAnalysing ? "analysing" : "idle"]);
+    const isWaiting = [...state.cases, state.view?.delivery].some((one) => one?.state === "waiting");
+    setTimeout(poll, POLL_MS[state.isSearching ? "searching" : isWaiting ? "waiting" : "idle"]);
   }
 }
 poll();

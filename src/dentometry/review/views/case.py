@@ -8,6 +8,7 @@ from dentometry.report import ceph_drawing, corrections, perio_drawing, wording
 from dentometry.report.drawing import Shape, pixel_shape
 from dentometry.report.wording import printable
 from dentometry.review.case import Case, is_empty_tracing
+from dentometry.review.sending import delivery
 from dentometry.review.views import Json, cephalogram, periapical, shapes
 from dentometry.review.views.points import points
 
@@ -62,6 +63,7 @@ def opened(case: Case, display: Display, places_labels: bool = True) -> Json:
             "warnings": [printable(warning) for warning in (*result.warnings, *case.notes)],
             "corrections": corrections.lines(result),
             "approval": review.approved_by and printable(review.approved_by),
+            "delivery": delivery(case, result),
             "is_by_hand": result.is_traced_by_hand,
             "is_empty": is_empty_tracing(result),
             "result_file": printable(str(case.path)),
