@@ -6,11 +6,14 @@ import numpy as np
 import pydicom
 import pytest
 from dicom_files import write_dicom
+from listening import radiograph, taken
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from reviewing import CHROMIUM, LAPTOP, launch, spot, until
 
 import dentometry
+from dentometry.batch.node.folder import NodeFolder
+from dentometry.batch.node.parcel import Answer, latest
 from dentometry.samples import SAMPLES
 
 OUT = Path("dentometry-results")
@@ -390,3 +393,28 @@ def test_a_new_apex_is_asked_for_and_tab_never_arms_a_missing_point(start, visit
     for _ in range(40):
         page.keyboard.press("Tab")
         assert "Click to place it" not in page.locator("#prompt").inner_text()
+
+
+def test_a_received_case_appears_and_its_approval_is_sent(start, visit):
+    folder = NodeFolder(OUT.absolute())
+    page = visit(start(), is_empty=True)
+    folder.set_destination(pacs := "ORTHANC@127.0.0.1:4242")
+    image, _ = taken(OUT, radiograph("scan.dcm"))
+    line = page.locator("#delivery")
+    expect(line).to_contain_text("The preliminary report waits")
+
+    page.click("#approve")
+    expect(page.get_by_label("Send the report to ORTHANC")).to_be_checked()
+    page.get_by_label("Your name").fill("Dr Rao")
+    page.keyboard.press("Enter")
+    expect(line).to_contain_text("This approved report waits")
+
+    parcel = latest(folder, image)
+    parcel.note(Answer(destination=pacs, problem="it answered the report with status C000"))
+    folder.rejected.add(parcel.path)
+    folder.to_send.remove(parcel.path)
+    expect(line).to_contain_text("rejected by ORTHANC: it answered")
+    line.get_by_role("button", name="Send again").click()
+    until(lambda: parcel.path in folder.to_send)
+    parcel.note(Answer(destination=pacs, stored=("overlay", "report")))
+    expect(line).to_have_text("This approved report is stored in ORTHANC.")

@@ -24,7 +24,7 @@ def entity(title: str) -> AE:
 class Connections:
     def __init__(self) -> None:
         self._open: WeakSet[socket.socket] = WeakSet()
-        self._lock = Lock()
+        self._lock, self._is_over = Lock(), False
 
     def on_open(self, event: evt.Event) -> None:
         transport = event.assoc.dul.socket
@@ -42,11 +42,13 @@ class Connections:
         transport.recv = receive_within_limit  # type: ignore[method-assign]
         with self._lock:
             self._open.add(transport.socket)
+        if self._is_over:
+            self.hang_up()
 
     def hang_up(self) -> None:
         """An abort would wait for a peer that has stopped in the middle of a PDU."""
         with self._lock:
-            connections = list(self._open)
+            self._is_over, connections = True, list(self._open)
         for connection in connections:
             with suppress(OSError):
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)

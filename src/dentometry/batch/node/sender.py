@@ -73,6 +73,8 @@ class Sender:
                     self._close(parcel)
         if not parcels:
             return
+        # One that makes the PACS hang up must not be the first every time.
+        parcels.sort(key=lambda parcel: self._retries[parcel.path].failures)
         with self._pacs.associated() as association:
             for parcel in parcels:
                 self._send(parcel, association)
