@@ -19,7 +19,7 @@ CLOCK_SLACK_SECONDS = 5
 class Received:
     def __init__(self, paths: Sequence[Path], options: Options) -> None:
         """Each path may be a listener's `--out`, its `received`, one day, or one image."""
-        self._places = [place for path in paths for place in (path, path / RECEIVED)]
+        self._places = {*paths, *(path / RECEIVED for path in paths if not path.is_file())}
         self._options, self._since = options, 0.0
         self._found: set[Path] = set()
 

@@ -55,9 +55,9 @@ class Workspace:
                     break
             return self._add(Case(free, result, image, self.options))
 
-    def _add(self, case: Case) -> Case:
+    def _add(self, case: Case, goes_first: bool = False) -> Case:
         self.cases[case.id] = self._by_result[case.path.resolve()] = case
-        self._waiting.append(case)
+        (self._waiting.appendleft if goes_first else self._waiting.append)(case)
         return case
 
     def listed(self) -> list[Case]:
@@ -120,7 +120,7 @@ class Workspace:
     def _add_received(self) -> None:
         for case in self._received.new_cases():
             if case.id not in self.cases:
-                self._add(case)
+                self._add(case, goes_first=True)  # Today's patient waits for no archive.
 
     def _add_results(self, stop: Event) -> None:
         named = [p for p in self._paths or [self.out] if p.is_dir() or _is_json(p)]

@@ -12,9 +12,8 @@ from dentometry.batch.node.peers import Destination
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(
-        sender, "LONGEST_WAIT_SECONDS", dict.fromkeys(sender.LONGEST_WAIT_SECONDS, 0)
-    )
+    monkeypatch.setattr(sender, "PACS_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sender, "PARCEL_WAIT_SECONDS", 0)
 
 
 def posted(out, patient):

@@ -9,6 +9,8 @@ from pynetdicom import AE, evt
 
 SILENCE_SECONDS = 60
 CONNECT_SECONDS = 10
+ANSWER_SECONDS = 180
+"""It includes the time that an overlay takes over a slow line."""
 PDU_BYTES = 2**17
 """What peers are asked to keep to."""
 LONGEST_PDU = 2**24
@@ -17,7 +19,7 @@ LONGEST_PDU = 2**24
 def entity(title: str) -> AE:
     ae = AE(title)
     ae.connection_timeout, ae.maximum_pdu_size = CONNECT_SECONDS, PDU_BYTES
-    ae.network_timeout = ae.dimse_timeout = SILENCE_SECONDS
+    ae.network_timeout, ae.dimse_timeout = SILENCE_SECONDS, ANSWER_SECONDS
     return ae
 
 

@@ -66,9 +66,7 @@ class Pacs:
             raise UnreachableError(f"it rejects the association: {answer.reason_str}")
         # With every class refused there is no association either, and `store` says so.
         if not (association.is_established or association.rejected_contexts):
-            raise UnreachableError(
-                self._log.cause or "it gave no answer; check whether it uses TLS"
-            )
+            raise UnreachableError(self._log.cause or "it gave no answer; check TLS at both ends")
         try:
             yield association
         finally:

@@ -16,7 +16,8 @@ from dentometry.batch.node.retries import Retries
 
 MOST_REJECTIONS = 4
 """Some archives answer a passing fault with the status of a lasting one."""
-LONGEST_WAIT_SECONDS = {"for the PACS": 15, "for a parcel": 600}
+PACS_WAIT_SECONDS, PARCEL_WAIT_SECONDS = 15, 600
+"""The longest between two tries."""
 _IDLE_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
@@ -25,9 +26,7 @@ class Sender:
     def __init__(self, folder: NodeFolder, pacs: Pacs) -> None:
         self._folder, self._pacs, self._to = folder, pacs, str(pacs.destination)
         self._stop = Event()
-        self._retries: dict[Path, Retries] = defaultdict(
-            lambda: Retries(LONGEST_WAIT_SECONDS["for a parcel"])
-        )
+        self._retries: dict[Path, Retries] = defaultdict(lambda: Retries(PARCEL_WAIT_SECONDS))
         self._rejections = Counter[Path]()
 
     @contextmanager
@@ -44,7 +43,7 @@ class Sender:
             thread.join(1)
 
     def _work(self, rejected: list[Path]) -> None:
-        outage, said = Retries(LONGEST_WAIT_SECONDS["for the PACS"]), ""
+        outage, said = Retries(PACS_WAIT_SECONDS), ""
         while not self._stop.wait(_IDLE_SECONDS):
             if not outage.is_due:
                 continue
@@ -53,7 +52,7 @@ class Sender:
                     Parcel(self._folder, rejected[-1]).post()
                     rejected.pop()
                 self._send_due()
-                outage, said = Retries(outage.longest_seconds), ""
+                outage, said = Retries(PACS_WAIT_SECONDS), ""
             except Exception as error:
                 outage.note_failure()
                 is_plain = isinstance(error, UnreachableError | OSError)

@@ -56,8 +56,13 @@ class Worker:
         context = multiprocessing.get_context("spawn")  # A fork would copy the server's threads.
         pipe, other_end = context.Pipe()
         process = context.Process(target=_serve, args=[self._intake, other_end], daemon=True)
-        with other_end:
+        # The child inherits this, so Ctrl+C cannot pass for a crash or print its traceback.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
             process.start()
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
+            other_end.close()
         self._child = process, pipe
         try:
             pipe.recv()
@@ -68,7 +73,6 @@ class Worker:
 
 
 def _serve(intake: Intake, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     warnings.simplefilter("ignore")  # The libraries' warnings quote the patient's tags.
     Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
