@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,6 +9,7 @@ import numpy as np
 import pytest
 from dicom_files import write_dicom
 from highdicom.sr import srread
+from listening import faults
 from PIL import Image
 from pydicom import dcmread, uid
 from pydicom.sr.codedict import codes
@@ -84,14 +84,6 @@ def referenced(report):
     return {item.value for item in report.iterall() if item.keyword == "ReferencedSOPInstanceUID"}
 
 
-def complaints(*command):
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    bad = [line for line in done.stderr.splitlines() if line.startswith(("Error", "E:", "F:"))]
-    return bad or done.returncode
-
-
 @pytest.fixture
 def valid(tmp_path):
     """Renders, has the real validators check the files, and gives them parsed."""
@@ -100,10 +92,10 @@ def valid(tmp_path):
         rendered = render(result, radiograph or film(result), identity, earlier)
         report, capture = tmp_path / "checked.sr.dcm", tmp_path / "checked.sc.dcm"
         report.write_bytes(rendered.report)
-        assert not complaints("dciodvfy", report) and not complaints("dsrdump", report)
+        assert not faults("dciodvfy", report) and not faults("dsrdump", report)
         if rendered.capture:
             capture.write_bytes(rendered.capture)
-            assert not complaints("dciodvfy", capture)
+            assert not faults("dciodvfy", capture)
         return parsed(rendered.report), rendered.capture and parsed(rendered.capture)
 
     return check

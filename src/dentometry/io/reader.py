@@ -72,6 +72,14 @@ def read_header(path: Path) -> "Dataset | None":
         return DicomFile(file).header
 
 
+def header_if_sound(path: Path) -> "Dataset | None":
+    """As `read_header`, of a file that may be damaged or missing."""
+    try:
+        return read_header(path) if path.is_file() else None
+    except Exception:  # Damage makes the parser raise anything.
+        return None
+
+
 def is_radiograph_file(path: str | Path) -> bool:
     """Whether a folder walk should read this file: it is an image, or claims to be one."""
     path = Path(path)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from dentometry.batch.names import output_path
 from dentometry.batch.node.folder import RECEIVED, NodeFolder, refusal_path
-from dentometry.io.identity import Identity, identify
+from dentometry.io.identity import Identity, from_tags
+from dentometry.io.reader import header_if_sound
 from dentometry.review.case import Case, Listing
 from dentometry.review.opening import Options
 
@@ -48,7 +49,8 @@ class Received:
             # It is not analysed again, since it may be what crashed the listener's analysis.
             cause = refusal_path(image).read_text(encoding="utf-8").strip()
             case = Case(name, result, image, options)
-            case.listing = Listing.refused(cause, _identity(image, result))
+            header = header_if_sound(image)
+            case.listing = Listing.refused(cause, from_tags(header) if header else Identity())
             return case
         return None
 
@@ -62,11 +64,3 @@ def _images(place: Path, folder: NodeFolder, since: float) -> Iterator[Path]:
         with suppress(OSError):
             if day.stat().st_mtime >= since:
                 yield from sorted(one for one in day.glob("*.dcm") if len(one.suffixes) == 1)
-
-
-def _identity(image: Path, result: Path) -> Identity:
-    """The file's name says nothing of whose it is."""
-    try:
-        return identify(image, None, result)
-    except Exception:  # Damage makes the parser raise anything.
-        return Identity()

@@ -16,7 +16,7 @@ from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.files import digest_of
-from dentometry.io.reader import read, read_header
+from dentometry.io.reader import header_if_sound, read
 from dentometry.perio.numbering import Numbering
 
 UID_USED_BEFORE = (
@@ -40,7 +40,7 @@ class Intake:
     numbering: Numbering = "fdi"
 
     def take(self, image: Path) -> Outcome:
-        register, header = Register(self.folder), _header(image)
+        register, header = Register(self.folder), header_if_sound(image) or Dataset()
         if register.is_own(header):
             image.unlink()
             return Outcome("ignored, since Dentometry made it.")
@@ -86,13 +86,6 @@ class Intake:
 def refuse(image: Path, cause: str) -> Outcome:
     durable.write(refusal_path(image), f"{cause}\n".encode(errors="replace"))
     return Outcome(cause, is_refusal=True)
-
-
-def _header(image: Path) -> Dataset:
-    try:
-        return read_header(image) or Dataset()
-    except Exception:  # Damage makes the parser raise anything, and `read` will refuse the file.
-        return Dataset()
 
 
 def _readable(image: Path) -> Radiograph | None:

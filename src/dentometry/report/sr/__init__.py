@@ -11,7 +11,7 @@ from pydicom.dataelem import RawDataElement
 from dentometry.core.radiograph import Radiograph
 from dentometry.io import dicom_tags as tags
 from dentometry.io.identity import Identity
-from dentometry.io.reader import read_header
+from dentometry.io.reader import header_if_sound
 from dentometry.io.result import Result
 from dentometry.report.sr import uids
 from dentometry.report.sr.evidence import evidence
@@ -60,7 +60,7 @@ def is_replaceable(path: Path, radiograph: Radiograph) -> bool:
 
 
 def is_of_another_image(path: Path, radiograph: Radiograph) -> bool:
-    header = _header(path)
+    header = header_if_sound(path)
     if header is None or tags.text(header, "Manufacturer") != tags.MANUFACTURER:
         return False
     return tags.text(header, "SeriesInstanceUID") != uids.series("report", radiograph)
@@ -77,15 +77,8 @@ def _report(path: Path, series: str) -> Dataset | None:
 
 
 def _in_series(path: Path, series: str) -> Dataset | None:
-    header = _header(path)
+    header = header_if_sound(path)
     return header if header and tags.text(header, "SeriesInstanceUID") == series else None
-
-
-def _header(path: Path) -> Dataset | None:
-    try:
-        return read_header(path) if path.is_file() else None
-    except Exception:  # Damage makes the parser raise anything.
-        return None
 
 
 def _encoded(dataset: Dataset) -> bytes:
