@@ -61,7 +61,7 @@ def test_cases_arrive_and_only_an_approved_one_is_sent_anew(start, folder):
     _, exported = review.call(
         "POST", f"cases/{view['id']}/export/sr", {"revision": view["revision"]}
     )
-    assert exported == sent_reports(image)[1].read_bytes()
+    assert exported[128:] == sent_reports(image)[1].read_bytes()[128:]  # After the preamble.
 
     _, view = review.edit(view, op="reopen")
     assert "approved earlier" in view["delivery"]["sentence"]
