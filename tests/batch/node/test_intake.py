@@ -12,9 +12,13 @@ from reviewing import until
 import dentometry
 from dentometry.batch.node import backlog, durable
 from dentometry.batch.node.folder import NodeFolder, parcels_path, refusal_path
-from dentometry.batch.node.intake import UID_USED_BEFORE, Intake
+from dentometry.batch.node.intake import Intake
+from dentometry.batch.node.parcel import packed
 from dentometry.batch.node.worker import Worker
+from dentometry.batch.stored import Stored
+from dentometry.io.reader import read
 from dentometry.io.result import Review
+from dentometry.report.sr.evidence import UID_SHARED
 
 
 def objects(image):
@@ -70,18 +74,29 @@ def test_a_repeat_in_another_encoding_makes_nothing_new(out):
 def test_another_image_under_a_used_uid_is_a_case_of_its_own(out, other):
     first, _ = taken(out, radiograph("scan.dcm"), sends=False)
     result = dentometry.load(f"{first}.json")
-    result.model_copy(update={"review": Review(state="corrected")}).save(f"{first}.json")
+    result.model_copy(update={"review": Review(state="approved")}).save(f"{first}.json")
     changed = dcmread("scan.dcm")
     if other == "pixels":
         changed.PixelData = changed.pixel_array[:, ::-1].tobytes()
     else:
         changed.PatientID = "somebody else"
     changed.save_as("other.dcm")
-    second, _ = taken(out, "other.dcm", sends=False)
+    second, _ = taken(out, "other.dcm", sends=other == "pixels")
     old, new = (dentometry.load(f"{image}.json") for image in (first, second))
-    assert (old.review.state, new.review.state) == ("corrected", "new")
-    assert UID_USED_BEFORE in new.warnings and UID_USED_BEFORE not in old.warnings
+    assert (old.review.state, new.review.state) == ("approved", "new")
+    assert UID_SHARED in new.warnings and UID_SHARED not in old.warnings
     assert set(cases(out)) == {first, second}
+    if other == "pixels":  # The PACS may hold either, so no report may refer to the UID any more.
+        packed(NodeFolder(out), Stored.open(first.with_suffix(".dcm.json")))
+        for image, flag in {first: "VERIFIED", second: "UNVERIFIED"}.items():
+            capture, _, report = map(dcmread, sorted(objects(image)))
+            assert (report.VerificationFlag, report.StudyInstanceUID) == (
+                flag,
+                changed.StudyInstanceUID,
+            )
+            assert np.array_equal(capture.pixel_array, read(image).pixels)
+            content = b"".join(objects(image).values())
+            assert changed.SOPInstanceUID.encode() not in content and UID_SHARED.encode() in content
 
 
 def test_its_own_outputs_are_ignored_however_they_come_back(out):

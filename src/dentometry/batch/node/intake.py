@@ -19,11 +19,6 @@ from dentometry.io.files import digest_of
 from dentometry.io.reader import header_if_sound, read
 from dentometry.perio.numbering import Numbering
 
-UID_USED_BEFORE = (
-    "A different image, patient or spacing was received earlier under this SOP Instance UID. "
-    "The PACS may show that image with this report."
-)
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -46,16 +41,16 @@ class Intake:
             return Outcome("ignored, since Dentometry made it.")
         radiograph = _readable(image)
         content = content_of(radiograph, header) if radiograph else digest_of(image)
-        first, is_uid_reused = register.enter(image, header, content)
+        first = register.enter(image, header, content)
         if first == image:
-            return self._finish(image, radiograph, is_uid_reused)
-        outcome = self._finish(first, None, is_uid_reused)
+            return self._finish(image, radiograph)
+        outcome = self._finish(first, None)
         image.unlink()
         return replace(outcome, line=f"a repeat of {self.folder.name_of(first)}: {outcome.line}")
 
-    def _finish(self, image: Path, radiograph: Radiograph | None, is_uid_reused: bool) -> Outcome:
+    def _finish(self, image: Path, radiograph: Radiograph | None) -> Outcome:
         try:
-            stored = self._result(image, radiograph, is_uid_reused).numbered(self.numbering)
+            stored = self._result(image, radiograph).numbered(self.numbering)
             if not output_path(image, "png").exists():
                 write_png(stored, image)
             if self.sends:
@@ -71,14 +66,13 @@ class Intake:
         elif stored.result.review.state != "corrected":  # A clinician is still at work on it.
             packed(self.folder, stored).post()
 
-    def _result(self, image: Path, radiograph: Radiograph | None, is_uid_reused: bool) -> Stored:
+    def _result(self, image: Path, radiograph: Radiograph | None) -> Stored:
         path = output_path(image, "json")
         if path.exists():
             return Stored.open(path)
         radiograph = radiograph or read(image)
-        if is_uid_reused:
-            radiograph = replace(radiograph, warnings=(*radiograph.warnings, UID_USED_BEFORE))
         result = pipeline.analyze(radiograph, model=self.model, norms=self.norms)
+        result = Register(self.folder).flagged(result, image)
         durable.write(path, result.to_bytes())
         return Stored.of(result, path, radiograph)
 

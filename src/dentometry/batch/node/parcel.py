@@ -99,7 +99,8 @@ def _write(folder: NodeFolder, stored: Stored, earlier: list[Path], target: Path
     from dentometry.io.reader import read_header
     from dentometry.report import sr
 
-    case = stored.result, stored.radiograph, stored.identity
+    register = Register(folder)
+    case = register.flagged(stored.result, stored.image_path), stored.radiograph, stored.identity
     rendered = sr.render(*case, earlier)
     contents = rendered.capture, sr.render_overlay(*case), rendered.report
     for name, content in zip(OBJECTS, contents, strict=True):
@@ -107,7 +108,7 @@ def _write(folder: NodeFolder, stored: Stored, earlier: list[Path], target: Path
             durable.write(path := target / f"{name}.dcm", content)
             header = read_header(path)
             assert header
-            Register(folder).note_own(header.SeriesInstanceUID)
+            register.note_own(header.SeriesInstanceUID)
 
 
 def _label(result: Result) -> str:

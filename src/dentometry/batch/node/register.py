@@ -10,21 +10,30 @@ from dentometry.batch.node.folder import NodeFolder
 from dentometry.core.radiograph import Radiograph
 from dentometry.io import dicom_tags as tags
 from dentometry.io.files import read_if_there
+from dentometry.io.reader import header_if_sound
+from dentometry.io.result import Result
 from dentometry.report.sr import uids
+from dentometry.report.sr.evidence import UID_SHARED
 
 
 class Register:
     def __init__(self, folder: NodeFolder) -> None:
         self._folder = folder
 
-    def enter(self, image: Path, header: Dataset, content: str) -> tuple[Path, bool]:
-        """The first copy of this image, and whether another image had its UID before it."""
-        entry = self._entry("instance", tags.whole_text(header, "SOPInstanceUID") or content)
-        cases: dict[str, str] = json.loads(read_if_there(entry) or "{}")
+    def enter(self, image: Path, header: Dataset, content: str) -> Path:
+        """Gives the first copy of this image."""
+        entry, cases = self._instance(header, content)
         if content not in cases or not (self._folder.out / cases[content]).exists():
             cases[content] = self._folder.name_of(image)
             durable.write(entry, json.dumps(cases).encode())
-        return self._folder.out / cases[content], content != next(iter(cases))
+        return self._folder.out / cases[content]
+
+    def flagged(self, result: Result, image: Path) -> Result:
+        """With a warning if, by now, another image has come under this one's UID."""
+        _, cases = self._instance(header_if_sound(image) or Dataset())
+        if len(cases) < 2 or UID_SHARED in result.warnings:
+            return result
+        return result.model_copy(update={"warnings": [*result.warnings, UID_SHARED]})
 
     def note_own(self, series: str) -> None:
         durable.write(self._entry("own series", series), b"")
@@ -33,6 +42,11 @@ class Register:
         """Lossy transcoding changes the instance's UID, and a router may change any other tag."""
         series = self._entry("own series", tags.text(header, "SeriesInstanceUID"))
         return tags.text(header, "Manufacturer") == tags.MANUFACTURER or series.exists()
+
+    def _instance(self, header: Dataset, content: str = "") -> tuple[Path, dict[str, str]]:
+        """The UID's entry, and in it the case of each content."""
+        entry = self._entry("instance", tags.whole_text(header, "SOPInstanceUID") or content)
+        return entry, json.loads(read_if_there(entry) or "{}")
 
     def _entry(self, role: str, uid: str) -> Path:
         name = uids.digest(json.dumps([role, uid]).encode())

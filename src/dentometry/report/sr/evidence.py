@@ -29,6 +29,11 @@ REFERABLE = {
     uid.XRayAngiographicImageStorage,
     uid.XRayRadiofluoroscopicImageStorage,
 }
+UID_SHARED = (
+    "A different image, patient or spacing was received under the same SOP Instance UID. "
+    "The DICOM report refers to a copy of the image that was measured."
+)
+"""A warning. The archive may hold the other image, and a viewer would draw the points on that."""
 _TIME = r"([01][0-9]|2[0-3])([0-5][0-9]([0-5][0-9](\.[0-9]{1,6})?)?)?"
 _SEXES = {"female": "F", "male": "M", None: ""}
 
@@ -37,7 +42,8 @@ def evidence(result: Result, radiograph: Radiograph, identity: Identity) -> Data
     """A stand-in for the source, without pixels; or else a whole secondary capture."""
     header = (radiograph.path and read_header(radiograph.path)) or Dataset()
     image = _patient_and_study(header, identity, result)
-    if uids.are_valid(header) and tags.text(header, "SOPClassUID") in REFERABLE:
+    is_identified = uids.are_valid(header) and UID_SHARED not in result.warnings
+    if is_identified and tags.text(header, "SOPClassUID") in REFERABLE:
         for keyword in uids.OF_AN_INSTANCE:
             setattr(image, keyword, tags.text(header, keyword))
         return image
