@@ -104,10 +104,13 @@ def test_its_own_outputs_are_ignored_however_they_come_back(out):
     overlay, report = sorted(objects(first))
     coerced = dcmread(overlay)
     coerced.Manufacturer, coerced.SOPInstanceUID = "A router", uid.generate_uid()
+    coerced.save_as("described.dcm")
+    coerced.SeriesDescription = "Routed"
     coerced.save_as("coerced.dcm")
     for path in (overlay, report, "coerced.dcm"):
         assert "ignored" in taken(out, path)[1].line
-    assert "ignored" in taken("another-node", overlay)[1].line
+    for path in (overlay, report, "described.dcm"):
+        assert "ignored" in taken("another-node", path)[1].line
     assert cases(out) == [first]
 
 

@@ -13,7 +13,10 @@ from dentometry.io.files import read_if_there
 from dentometry.io.reader import header_if_sound
 from dentometry.io.result import Result
 from dentometry.report.sr import uids
-from dentometry.report.sr.evidence import UID_SHARED
+from dentometry.report.sr.evidence import CAPTURE_DESCRIPTION, UID_SHARED
+from dentometry.report.sr.overlay import DESCRIPTIONS
+
+_OWN_DESCRIPTIONS = CAPTURE_DESCRIPTION, *DESCRIPTIONS.values()
 
 
 class Register:
@@ -39,9 +42,13 @@ class Register:
         durable.write(self._entry("own series", series), b"")
 
     def is_own(self, header: Dataset) -> bool:
-        """Lossy transcoding changes the instance's UID, and a router may change any other tag."""
+        """A router may change any one sign, and an overlay would pass for a radiograph."""
         series = self._entry("own series", tags.text(header, "SeriesInstanceUID"))
-        return tags.text(header, "Manufacturer") == tags.MANUFACTURER or series.exists()
+        return (
+            tags.text(header, "Manufacturer") == tags.MANUFACTURER
+            or tags.text(header, "SeriesDescription") in _OWN_DESCRIPTIONS
+            or series.exists()
+        )
 
     def _instance(self, header: Dataset, content: str = "") -> tuple[Path, dict[str, str]]:
         """The UID's entry, and in it the case of each content."""

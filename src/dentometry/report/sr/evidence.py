@@ -29,6 +29,7 @@ REFERABLE = {
     uid.XRayAngiographicImageStorage,
     uid.XRayRadiofluoroscopicImageStorage,
 }
+CAPTURE_DESCRIPTION = "Radiograph measured by Dentometry"
 UID_SHARED = (
     "A different image, patient or spacing was received under the same SOP Instance UID. "
     "The DICOM report refers to a copy of the image that was measured."
@@ -112,7 +113,7 @@ def make_capture(image: Dataset) -> None:
 
 def _add_capture(image: Dataset, radiograph: Radiograph, info: ImageInfo) -> None:
     make_capture(image)
-    image.SeriesDescription = "Radiograph measured by Dentometry"
+    image.SeriesDescription = CAPTURE_DESCRIPTION
     if info.spacing_mm:
         image.PixelSpacing = [f"{side:.9g}" for side in reversed(info.spacing_mm)]
     elif (aspect := Fraction(info.aspect).limit_denominator(10_000)) != 1:

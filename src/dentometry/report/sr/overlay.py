@@ -11,6 +11,7 @@ from dentometry.report import png
 from dentometry.report.sr import uids
 from dentometry.report.sr.evidence import make_capture
 
+DESCRIPTIONS = {False: "Dentometry overlay, preliminary", True: "Dentometry overlay, approved"}
 _SERIES_NUMBERS = {False: 901, True: 902}
 _OF_THE_SOURCE = "PixelSpacing", "PixelAspectRatio", "PixelData"
 
@@ -20,7 +21,7 @@ def overlay(result: Result, radiograph: Radiograph, source: Dataset) -> Dataset:
     image, is_approved = Dataset(), result.review.state == "approved"
     image.update({one.tag: copy(one) for one in source if one.keyword not in _OF_THE_SOURCE})
     make_capture(image)
-    image.SeriesDescription = f"Dentometry overlay, {'approved' if is_approved else 'preliminary'}"
+    image.SeriesDescription = DESCRIPTIONS[is_approved]
     image.SeriesNumber = _SERIES_NUMBERS[is_approved]
     image.BurnedInAnnotation = "NO"  # It means text that identifies the patient.
     reference = Dataset()
