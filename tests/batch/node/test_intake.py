@@ -10,6 +10,7 @@ from pydicom import dcmread, uid
 from reviewing import until
 
 import dentometry
+from dentometry.analysis import pipeline
 from dentometry.batch.node import backlog, durable
 from dentometry.batch.node.folder import NodeFolder, parcels_path, refusal_path
 from dentometry.batch.node.intake import Intake
@@ -140,6 +141,13 @@ def test_a_refused_image_is_kept_with_the_cause(out):
     assert outcome.is_refusal and "truncated" in refusal_path(image).read_text()
     taken(out, "cut.dcm")
     assert cases(out) == [image] and NodeFolder(out).to_send.paths() == []
+
+
+def test_a_repeat_leaves_a_tracing_by_hand_unsent_and_its_refusal_in_place(out):
+    image, _ = taken(out, write_dicom("blank.dcm", np.zeros((200, 200), np.uint8)))
+    pipeline.blank(read(image), "ceph", None, None).save(f"{image}.json")
+    taken(out, "blank.dcm")
+    assert refusal_path(image).exists() and not objects(image)
 
 
 def test_a_poisonous_image_costs_itself_and_a_full_disk_costs_none(out, started, monkeypatch):

@@ -57,7 +57,8 @@ class Intake:
                 self._post(stored, image)
         except RefusedError as error:
             return refuse(image, str(error).removeprefix(f"{image}: "))
-        refusal_path(image).unlink(missing_ok=True)
+        if not stored.result.is_traced_by_hand:  # Or giving up the tracing would hide the case.
+            refusal_path(image).unlink(missing_ok=True)
         return Outcome(" ".join([f"{stored.result.kind}.", *stored.result.warnings]))
 
     def _post(self, stored: Stored, image: Path) -> None:
