@@ -13,7 +13,7 @@ import dentometry
 from dentometry.analysis import pipeline
 from dentometry.batch.node import backlog, durable
 from dentometry.batch.node.folder import NodeFolder, parcels_path, refusal_path
-from dentometry.batch.node.intake import Intake
+from dentometry.batch.node.intake import NO_STUDY, Intake
 from dentometry.batch.node.parcel import packed
 from dentometry.batch.node.worker import Worker
 from dentometry.batch.stored import Stored
@@ -53,6 +53,12 @@ def test_an_image_with_a_malformed_uid_is_captured_into_its_study(out):
     assert overlay.SourceImageSequence[0].ReferencedSOPInstanceUID == capture.SOPInstanceUID
     assert "PixelSpacing" in capture and "PixelSpacing" not in overlay
     assert not any(faults("dciodvfy", path) for path in paths)
+
+
+@pytest.mark.filterwarnings("ignore:Invalid value")
+def test_a_report_that_cannot_join_the_study_is_a_problem(out):
+    _, outcome = taken(out, radiograph("scan.dcm", "ceph", StudyInstanceUID="1.2.03"))
+    assert outcome.is_problem and NO_STUDY in outcome.line
 
 
 def test_a_repeat_in_another_encoding_makes_nothing_new(out):
@@ -129,7 +135,7 @@ def test_a_failure_at_any_write_is_made_good(out, monkeypatch, step):
     with pytest.raises(OSError):
         taken(out, radiograph("scan.dcm"))
     [image], folder = cases(out), NodeFolder(out)
-    assert not Intake(folder, sends=True).take(image).is_refusal
+    assert not Intake(folder, sends=True).take(image).is_problem
     [parcel] = folder.to_send.paths()
     assert sorted(objects(image)) == [parcel / "overlay.dcm", parcel / "report.dcm"]
 
@@ -138,7 +144,7 @@ def test_a_refused_image_is_kept_with_the_cause(out):
     write_dicom(out.with_name("cut.dcm"), np.zeros((200, 200), np.uint8))
     os.truncate("cut.dcm", 20_000)
     image, outcome = taken(out, "cut.dcm")
-    assert outcome.is_refusal and "truncated" in refusal_path(image).read_text()
+    assert outcome.is_problem and "truncated" in refusal_path(image).read_text()
     taken(out, "cut.dcm")
     assert cases(out) == [image] and NodeFolder(out).to_send.paths() == []
 

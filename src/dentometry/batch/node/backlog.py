@@ -44,7 +44,7 @@ class Backlog:
         try:
             if image.exists():
                 outcome = self._outcome(image)
-                (log.warning if outcome.is_refusal else log.info)("%s: %s", name, outcome.line)
+                (log.warning if outcome.is_problem else log.info)("%s: %s", name, outcome.line)
             self._folder.to_analyse.remove(image)
         except (CrashError, NotNowError, OSError) as error:
             if not retries.failures:

@@ -15,15 +15,19 @@ from dentometry.batch.node.register import Register, content_of
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
+from dentometry.io import dicom_tags as tags
 from dentometry.io.files import digest_of
 from dentometry.io.reader import header_if_sound, read
 from dentometry.perio.numbering import Numbering
+from dentometry.report.sr import uids
+
+NO_STUDY = "Its Study Instance UID is missing or malformed, so its report gets a study of its own."
 
 
 @dataclass(frozen=True)
 class Outcome:
     line: str
-    is_refusal: bool = False
+    is_problem: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,11 @@ class Intake:
         content = content_of(radiograph, header) if radiograph else digest_of(image)
         first = register.enter(image, header, content)
         if first == image:
-            return self._finish(image, radiograph)
+            outcome = self._finish(image, radiograph)
+            has_study = uids.is_valid(tags.whole_text(header, "StudyInstanceUID"))
+            if has_study or outcome.is_problem or not self.sends:
+                return outcome
+            return Outcome(f"{outcome.line} {NO_STUDY}", is_problem=True)
         outcome = self._finish(first, None)
         image.unlink()
         return replace(outcome, line=f"a repeat of {self.folder.name_of(first)}: {outcome.line}")
@@ -80,7 +88,7 @@ class Intake:
 
 def refuse(image: Path, cause: str) -> Outcome:
     durable.write(refusal_path(image), f"{cause}\n".encode(errors="replace"))
-    return Outcome(cause, is_refusal=True)
+    return Outcome(cause, is_problem=True)
 
 
 def _readable(image: Path) -> Radiograph | None:
