@@ -11,7 +11,7 @@ SENDERS, IMAGES, EVERY = 8, 200, 25
 
 
 def test_eight_senders_lose_nothing_across_kills(listen, pacs, out):
-    """Every 25th is a radiograph. The rest are refused, which takes less time and the same path."""
+    """Every 25th is a radiograph. The rest are received alike, but refused, which is quick."""
     files = [
         write_dicom(f"{number}.dcm", np.full((90, 900), number, np.uint8))
         if number % EVERY
