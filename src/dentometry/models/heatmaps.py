@@ -49,18 +49,23 @@ def decode(maps: Image, reach: float) -> tuple[Array, Array]:
     it to somewhere between the two. The covariance is the whole map's, and does count the rival.
     """
     count, rows, columns = maps.shape
-    cells = cell_grid(rows, columns).reshape(-1, 2)
-    weights = maps.reshape(count, -1)
-    points = cells[weights.argmax(axis=1)]
+    xs, ys = cell_centres(columns), cell_centres(rows)
+    points = cell_grid(rows, columns).reshape(-1, 2)[maps.reshape(count, -1).argmax(axis=1)]
     for _ in range(2):
-        across = np.exp(-np.square(np.square((cell_centres(columns) - points[:, :1]) / reach)))
-        down = np.exp(-np.square(np.square((cell_centres(rows) - points[:, 1:]) / reach)))
-        near = (maps * down[:, :, None] * across[:, None, :]).reshape(count, -1)
-        points = near @ cells / near.sum(axis=1, keepdims=True)
-    offsets = cells - points[:, None]
-    variances, axes = np.linalg.eigh((offsets * weights[..., None]).transpose(0, 2, 1) @ offsets)
+        x, y = xs - points[:, :1], ys - points[:, 1:]
+        across, down = (np.exp(-np.square(np.square(offsets / reach))) for offsets in (x, y))
+        near = _moments(maps, [across, across * x], [down, down * y])
+        points = points + near[:, (0, 1), (1, 0)] / near[:, 0, :1]
+    x, y = xs - points[:, :1], ys - points[:, 1:]
+    whole = _moments(maps, [x**0, x, x * x], [y**0, y, y * y])
+    variances, axes = np.linalg.eigh(whole[:, ((0, 1), (1, 2)), ((2, 1), (1, 0))])
     variances = np.maximum(variances - TAUGHT_VARIANCE, TAUGHT_VARIANCE / 4)
     return points, (axes * variances[:, None]) @ axes.transpose(0, 2, 1)
+
+
+def _moments(maps: Image, across: list[Array], down: list[Array]) -> Array:
+    """Each map's sum under every pair of weights: [map, down, across]."""
+    return np.stack(down, axis=1) @ maps @ np.stack(across, axis=2)
 
 
 def longest_sd(covariances: Array) -> Array:

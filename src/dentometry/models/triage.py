@@ -19,6 +19,8 @@ LOWEST_LOG_ODDS = -2.0
 """Below even odds, since a thumbnail misjudges an unusual radiograph that its model can read."""
 SURE_POLARITY, SURE_TURN = 4.0, 15.0
 """In log odds, for the turn summed over the views. Short of these, the alternative is tried too."""
+BEYOND_DOUBT = 4.0
+"""In log odds. Of 371 wrong pictures, none looked more like a radiograph than 3."""
 UNRECOGNISED = (
     "not recognised as a lateral cephalogram or a periapical radiograph. "
     "Only those two kinds can be measured."
@@ -35,14 +37,33 @@ class Recognition:
 
 
 def recognise(picture: Picture) -> Recognition:
-    """All eight turns and mirrorings are scored, and vote on the kind and on which is upright."""
+    """One view says which turn is upright. Only if that leaves doubt are all views scored."""
     bundle = open_bundle("triage")
     size = bundle.manifest.graphs["thumbnail"].size
     thumbnail = picture.crop(picture.whole(size, THUMBNAIL_STRETCH), size)
-    scores = bundle.run("thumbnail", [turned(thumbnail, *view) for view in VIEWS])["scores"]
-    kinds, turns, mirrored, inverted = np.split(
-        scores, np.cumsum([len(KINDS), len(TURNS), 1]), axis=1
+
+    def scores_of(views: list[tuple[int, bool]]) -> list[Image]:
+        scores = bundle.run("thumbnail", [turned(thumbnail, *view) for view in views])["scores"]
+        return np.split(scores, np.cumsum([len(KINDS), len(TURNS), 1]), axis=1)
+
+    quarters = -int(scores_of(VIEWS[:1])[1].argmax()) % 4
+    kinds, turns, mirrored, inverted = scores_of([(quarters, False), (quarters, True)])
+    ceph, periapical, *others = kinds.mean(axis=0).tolist()
+    log_odds, negative = max(ceph, periapical) - max(others), float(inverted.mean())
+    if min(log_odds, abs(negative), (turns[:, :1] - turns[:, 1:]).min()) < BEYOND_DOUBT:
+        return _by_vote(picture, *scores_of(VIEWS))
+    view = picture.turned(quarters, bool(mirrored[0] > mirrored[1]))
+    return Recognition(
+        "ceph" if ceph > periapical else "periapical",
+        log_odds,
+        [view.negative() if negative > 0 else view],
     )
+
+
+def _by_vote(
+    picture: Picture, kinds: Image, turns: Image, mirrored: Image, inverted: Image
+) -> Recognition:
+    """All eight turns and mirrorings vote on the kind, and on which is upright."""
     ceph, periapical, bitewing, other = kinds.mean(axis=0).tolist()
     if bitewing > max(ceph, periapical, other):
         raise NotFoundError(
