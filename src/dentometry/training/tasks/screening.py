@@ -21,7 +21,6 @@ from dentometry.training.tasks.cephalogram import CephalogramTask, School
 from dentometry.training.tasks.task import Example
 
 TRUE_SHARE = 200 / (200 + 500)
-OTHER_DEVICE_SHARE = 0.3
 
 
 class ScreeningTask(CephalogramTask):
@@ -29,7 +28,7 @@ class ScreeningTask(CephalogramTask):
 
     true_mm: float
     false_mm: tuple[float, float]
-    unaligned_share = 0.0
+    unaligned_share, other_device_share = 0.0, 0.7
 
     def __init__(
         self,
@@ -78,7 +77,7 @@ class ScreeningTask(CephalogramTask):
         scale = Affine.scale(zoom * self.level.mm_per_pixel)
         crop = Affine.shift(pixel) @ change @ scale @ Affine.shift(-middle)
         image = self.pictures[index].crop(self.alignments[index] @ crop, self.size)
-        if rng.random() < OTHER_DEVICE_SHARE:
+        if rng.random() < self.other_device_share:
             image = augment.other_device(rng, image)
         distance = length(crop(self.cells) - points[:, None, None])
         is_false = (distance > self.false_mm[0]) & (distance <= self.false_mm[1])
@@ -104,7 +103,7 @@ class LowScreeningTask(ScreeningTask):
     """Its first look is at a picture whose scale and tilt are not yet known."""
 
     true_mm, false_mm = 18.0, (18.0, np.inf)
-    unaligned_share = 0.4
+    unaligned_share, other_device_share = 0.4, 0.8
 
     def _false_pixel(self, rng: Generator, index: int, point: Array) -> Array:
         to_mm = self.alignments[index].inverse()
