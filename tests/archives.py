@@ -71,11 +71,10 @@ def contents(folder):
     return {name: path.read_bytes() for name, path in files_in(folder).items()}
 
 
-def table_in(folder):
-    with Path(folder, "measures.csv").open(encoding="utf-8-sig") as file:
+def table_in(folder, name):
+    with Path(folder, name).open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
 def tabled(folder):
-    """The files that were measured."""
-    return list(dict.fromkeys(row["file"] for row in table_in(folder) if row["kind"]))
+    return list(dict.fromkeys(row["file"] for row in table_in(folder, "measures.csv")))

@@ -29,10 +29,7 @@ def test_a_killed_worker_and_a_bad_file_cost_the_others_nothing(archive, tmp_pat
         status, stdout, stderr = finished(run)
     assert (len(workers), status, stderr.count("\n"), "cut.jpg" in stderr) == (2, 1, 1, True)
     assert "8 analysed, 1 refused, 1 passed over." in stdout
-    results = contents(out)
-    lines = results["measures.csv"].splitlines(keepends=True)
-    assert lines.pop(1).startswith(b'"cut.jpg","","","","","refused"')
-    assert archive.results.items() <= (results | {"measures.csv": b"".join(lines)}).items()
+    assert archive.results.items() <= contents(out).items()
 
 
 def test_a_small_folder_has_workers_too(archive, tmp_path):

@@ -66,24 +66,22 @@ def test_an_image_that_is_now_refused_keeps_no_result_of_the_one_before():
     assert (tabled(OUT), (OUT / f"{CEPH}.json").exists()) == ([FILM], False)
 
 
-def refusals():
-    return {row["file"]: row["category"] for row in table_in(OUT) if row["measure"] == "refused"}
-
-
-def test_a_refused_file_has_a_row_with_its_cause_which_report_keeps():
+def test_refused_files_are_listed_with_their_causes_until_they_are_gone():
     Path("study/empty.png").touch()
     redone(status=1)
-    assert refusals() == {"empty.png": "the file is empty. Copy or export it again."}
-    table = (OUT / "measures.csv").read_bytes()
     assert CliRunner().invoke(app, ["report", str(OUT), "--format", "csv"]).exit_code == 0
-    assert (OUT / "measures.csv").read_bytes() == table
+    cause = "the file is empty. Copy or export it again."
+    assert table_in(OUT, "refused.csv") == [{"file": "empty.png", "cause": cause}]
+    Path("study/empty.png").unlink()
+    redone()
+    assert not (OUT / "refused.csv").exists()
 
 
 def test_a_run_that_refuses_all_takes_only_another_images_figures_from_the_table():
     analyze(f"study/{CEPH}", f"study/{FILM}")
     Path("study", CEPH).write_bytes(b"")
     analyze(f"study/{CEPH}", "mistyped/01.jpg")
-    assert (tabled(OUT), list(refusals())) == (["01.jpg"], ["00.jpg"])
+    assert tabled(OUT) == ["01.jpg"]
 
 
 @pytest.mark.parametrize(

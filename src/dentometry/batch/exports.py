@@ -20,7 +20,8 @@ from dentometry.io.files import read_if_there, write_atomically
 from dentometry.perio.mouth import Mouth
 from dentometry.report import png
 
-MEASURES = "measures.csv"
+MEASURES, REFUSALS = "measures.csv", "refused.csv"
+_REFUSAL_HEADERS = ("file", "cause")
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,10 @@ class _Tabled:
     stamp: int | None
     sha256: str | None
     rows: list[measures_csv.Row]
-    is_refused: bool = False
 
     def current_rows(self) -> list[measures_csv.Row]:
         """During a long run, a clinician may already have corrected the first results."""
-        if not self.is_refused and _stamp(self.path) not in (None, self.stamp):
+        if _stamp(self.path) not in (None, self.stamp):
             with suppress(RefusedError):
                 result = Stored.open(self.path).result
                 if result.source.sha256 == self.sha256:
@@ -53,11 +53,8 @@ class Share:
     tabled: _Tabled | None
     periapical: tuple[Stored, Path] | None
     """With the stem of its PDF."""
-
-
-def share_of_refusal(stem: Path, name: Path, cause: str) -> Share:
-    path, row = output_path(stem, "json"), measures_csv.refusal_row(name.as_posix(), cause)
-    return Share(_Tabled(name.as_posix(), path, None, None, [row], is_refused=True), None)
+    refusal: tuple[str, str] | None = None
+    """The file's name and the cause."""
 
 
 def export(
@@ -86,6 +83,7 @@ class Exports:
         self.formats = formats
         self._tabled = Spool[_Tabled](scratch)
         self._periapicals = Spool[tuple[Stored, Path]](scratch)
+        self._refusals = Spool[tuple[str, str]](scratch)
 
     def add(self, stored: Stored, stem: Path, name: Path) -> None:
         self.collect(export(stored, stem, name, self.formats))
@@ -95,6 +93,8 @@ class Exports:
             self._tabled.append(share.tabled)
         if share.periapical:
             self._periapicals.append(share.periapical)
+        if share.refusal and "csv" in self.formats:
+            self._refusals.append(share.refusal)
 
     @property
     def waiting(self) -> int:
@@ -111,11 +111,11 @@ class Exports:
     def write_measures(self, folder: Path, keeps_others: bool) -> str | None:
         """`keeps_others` leaves the rows of the folder's other results. Returns a note, if any."""
         path, note = folder / MEASURES, None
-        is_ours = bool(self._tabled) and path.exists() and measures_csv.is_ours(path)
-        if all(one.is_refused for one in self._tabled):  # A mistyped name must not cost the table.
+        is_ours = "csv" in self.formats and path.exists() and measures_csv.is_ours(path)
+        if not self._tabled:  # A mistyped name must not cost the table.
             if is_ours:
-                gone = (one for one in self._tabled if not _has_result(folder, one.name))
-                measures_csv.replace_rows(path, {one.name: one.rows for one in gone})
+                gone = (name for name, _ in self._refusals if not _has_result(folder, name))
+                measures_csv.replace_rows(path, {name: [] for name in gone})
         elif is_ours and keeps_others:
             by_name = {one.name: one.current_rows() for one in self._tabled}
             measures_csv.merge_rows(path, by_name, partial(_has_result, folder))
@@ -125,14 +125,24 @@ class Exports:
             elif path.exists():
                 set_aside(path)
             measures_csv.write(path, (row for one in self._tabled for row in one.current_rows()))
+            self._write_refusals(folder / REFUSALS)
         return note
+
+    def _write_refusals(self, path: Path) -> None:
+        """It lists what the table beside it lacks, so an older list goes with the older table."""
+        if path.exists() and spreadsheet.has_headers(path, _REFUSAL_HEADERS):
+            path.unlink(missing_ok=True)
+        if self._refusals:
+            if path.exists():
+                set_aside(path)
+            write_atomically(path, spreadsheet.encode(_REFUSAL_HEADERS, self._refusals))
 
     def _spare_other_rows(self, table: Path) -> str | None:
         """Before the table is replaced. It is kept if no result could give its rows again."""
-        files = measures_csv.files_in(table)
-        for one in self._tabled:
-            files.pop(spreadsheet.as_written(one.name), None)
-        if not (others := [name for name, was_measured in files.items() if was_measured]):
+        others = measures_csv.files_in(table)
+        others.difference_update(spreadsheet.as_written(one.name) for one in self._tabled)
+        others.difference_update(spreadsheet.as_written(name) for name, _ in self._refusals)
+        if not others:
             return None
         note = f"{table} is of this run alone, and no longer has {len(others)} of its files."
         if all(spreadsheet.holds_for(name, partial(_has_result, table.parent)) for name in others):

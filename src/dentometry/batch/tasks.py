@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from dentometry.analysis.pipeline import Options
-from dentometry.batch.exports import Share, export, has_pdf, share_of_refusal, write_pdf
+from dentometry.batch.exports import Share, export, has_pdf, write_pdf
 from dentometry.batch.failures import costing_one_file
 from dentometry.batch.names import output_path
 from dentometry.batch.outputs import Outcome, process, retire_anothers_result, up_to_date
@@ -79,9 +79,8 @@ class Analysis(Task[Analysed]):
         return Analysed(self.name, stored.result, outcome.notes, share, earlier is not None)
 
     def share_of(self, refusal: RefusedError) -> Share:
-        if "csv" not in self.formats:
-            return super().share_of(refusal)
-        return share_of_refusal(self.stem, self.name, str(refusal).removeprefix(f"{self.path}: "))
+        cause = str(refusal).removeprefix(f"{self.path}: ")
+        return Share(None, None, (self.name.as_posix(), cause))
 
     def _process(self) -> Outcome:
         analyze, kind = self.options.analyze, self.options.kind

@@ -12,12 +12,11 @@ from dentometry.io.files import write_atomically, write_in_pieces
 from dentometry.io.result import Result
 
 _ROWS_AT_ONCE = 1000
-_REFUSED = "refused"
 
 
 class Row(NamedTuple):
     file: str
-    kind: str | None
+    kind: str
     tooth: int | None
     """Counted from 1 in the result's order, since an FDI number may be missing."""
     fdi: int | None
@@ -37,14 +36,9 @@ def rows(name: str, result: Result) -> list[Row]:
     return list(_rows(name, result))
 
 
-def refusal_row(name: str, cause: str) -> Row:
-    return Row(name, None, None, None, None, _REFUSED, None, None, None, None, cause, None)
-
-
-def files_in(path: Path) -> dict[str, bool]:
-    """Each file as the table writes it, and whether it was measured rather than refused."""
-    measure = Row._fields.index("measure")
-    return {row[0]: row[measure : measure + 1] != [_REFUSED] for row in spreadsheet.read_rows(path)}
+def files_in(path: Path) -> set[str]:
+    """As the table writes them."""
+    return {row[0] for row in spreadsheet.read_rows(path)}
 
 
 def encode(rows: Iterable[Row]) -> bytes:
@@ -65,10 +59,7 @@ def replace_rows(path: Path, by_name: Mapping[str, list[Row]]) -> None:
 
 
 def merge_rows(path: Path, by_name: Mapping[str, list[Row]], stays: Callable[[str], bool]) -> None:
-    """A refusal has no result to vouch for it, and always stays."""
-    refused = {name for name, was_measured in files_in(path).items() if not was_measured}
-    merged = spreadsheet.merge_rows(path.read_bytes(), by_name, lambda n: n in refused or stays(n))
-    write_atomically(path, merged)
+    write_atomically(path, spreadsheet.merge_rows(path.read_bytes(), by_name, stays))
 
 
 def is_ours(path: Path) -> bool:
