@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dentometry.core.radiograph import Sex
 from dentometry.io.files import digest_of
-from dentometry.models.bundle import BUNDLED, Bundle, open_bundle
+from dentometry.models.bundle import BUNDLED, Bundle, open_bundle, version_of
 from dentometry.perio.postprocess import Postprocess
 
 RELEASE = version("dentometry")
@@ -30,6 +30,8 @@ def settings_digest(
 @lru_cache(maxsize=8)
 def _digest(bundle: Bundle) -> str:
     """A user may have replaced a graph of their own and left its manifest alone."""
-    graphs = [] if bundle.folder.parent == BUNDLED else sorted(bundle.folder.glob("*.onnx"))
-    content = [bundle.manifest.model_dump_json(), *map(digest_of, graphs)]
-    return hashlib.sha256(repr(content).encode()).hexdigest()
+    folder, manifest = bundle.folder, bundle.manifest
+    is_whole = all(bundle.graph_path(name).is_file() for name in manifest.graphs)
+    is_own = folder.parent != BUNDLED
+    weights = version_of(folder, manifest) if is_own and is_whole else manifest.version
+    return hashlib.sha256((manifest.model_dump_json() + weights).encode()).hexdigest()

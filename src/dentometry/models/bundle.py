@@ -55,13 +55,17 @@ def open_bundle(model: str | Path) -> Bundle:
     return _loaded(folder, (folder / MANIFEST).read_bytes())
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> Bundle:
-    """Completes a folder that already holds the graphs."""
+def version_of(folder: Path, manifest: Manifest) -> str:
     settings = {"skull", "film", "calibration", *(["bayesian"] if manifest.bayesian else [])}
     digest = hashlib.sha256(manifest.model_dump_json(include=settings).encode())
     for name in manifest.graphs:
         digest.update((folder / f"{name}.onnx").read_bytes())
-    stamped = manifest.model_copy(update={"version": digest.hexdigest()[:12]})
+    return digest.hexdigest()[:12]
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> Bundle:
+    """Completes a folder that already holds the graphs."""
+    stamped = manifest.model_copy(update={"version": version_of(folder, manifest)})
     write_atomically(folder / MANIFEST, (stamped.model_dump_json(indent=1) + "\n").encode())
     return open_bundle(folder)
 
