@@ -7,6 +7,7 @@ import pytest
 from own_labels import points_of, traced
 
 from dentometry import UsageError
+from dentometry.core.geometry import Affine
 from dentometry.core.landmark import Landmark, Region
 from dentometry.datasets.cleaning import tooth_from
 from dentometry.datasets.sample import Sample
@@ -82,3 +83,26 @@ def test_a_site_calibrates_only_if_all_its_points_were_placed():
 
     points, sites = counts()
     assert (sites, counts("CEJ-m"), counts(*label.points)) == (2, (points - 1, 1), (0, 0))
+
+
+def on_a_turned_skull(rng):
+    """Readers differ along the skull's x alone, though the heatmap is round."""
+    frame = Affine.turn(rng.uniform(0, 360)) @ Affine.scale(rng.choice([-10, 10]), 10)
+    plain = case({"S": 0})
+    sample = replace(plain.sample, landmarks={"S": frame(rng.normal(0, (2.0, 0.2)))})
+    return Case(sample, replace(plain.seen, from_mean_skull=frame), BEFORE)
+
+
+def test_regions_stretch_the_way_that_readers_differ_however_the_skull_lies():
+    rng = np.random.default_rng(0)
+    cases = [on_a_turned_skull(rng) for _ in range(300)]
+    round_ones = [replace(one, seen=replace(one.seen, from_mean_skull=None)) for one in cases]
+
+    def held_and_area(these):
+        validated = calibration.cross_validated(these)
+        errors = [error for one in validated for error in ceph_metrics.point_errors(one, ["S"])]
+        return np.mean([(error.reach <= 1, error.area) for error in errors], axis=0)
+
+    (held, area), (_, round_area) = held_and_area(cases), held_and_area(round_ones)
+    assert 0.93 <= held <= 0.97
+    assert area < 0.6 * round_area

@@ -45,6 +45,11 @@ class Region:
         return (Affine.turn(self.angle_deg).linear * self.radii).T / REGION_SDS
 
     @property
+    def covariance(self) -> Array:
+        deviations = self.deviations
+        return deviations.T @ deviations
+
+    @property
     def longest_radius(self) -> Array:
         """As a vector."""
         return np.asarray(self.deviations[0] * REGION_SDS)

@@ -1,14 +1,16 @@
 """Sizes a model's regions and intervals on held-out cases, and checks that by cross-validation."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from dentometry.core.errors import UsageError
 from dentometry.datasets.sample import Sample
-from dentometry.evaluation import ceph_metrics, conformal, perio_errors
+from dentometry.evaluation import ceph_metrics, conformal, perio_errors, usual_errors
 from dentometry.evaluation.cases import Case, under
 from dentometry.evaluation.scorecard import Cell, percent
 from dentometry.models.manifest import Calibration
 
+T = TypeVar("T")
 Reaches = Callable[[Case], list[tuple[str, float]]]
 REACHES: dict[str, tuple[Reaches, Reaches]] = {
     "ceph": (ceph_metrics.region_reaches, ceph_metrics.interval_reaches),
@@ -29,18 +31,25 @@ def fit(cases: Sequence[Case]) -> Calibration:
     """
     samples = [case.sample for case in cases]
     check_enough_points(samples)
-    before = cases[0].calibration if any(map(_left_alone, samples)) else Calibration()
+    if any(map(_left_alone, samples)):
+        before = cases[0].calibration
+        usual = before.usual_errors
+    else:
+        before, usual = Calibration(), usual_errors.fit(_by_first_set(usual_errors.misses, cases))
     of_regions, of_intervals = REACHES[cases[0].sample.kind]
-    regions = conformal.scales(_by_first_set(of_regions, under(Calibration(), cases)))
+    shaped = Calibration(usual_errors=usual)
+    regions = conformal.scales(_by_first_set(of_regions, under(shaped, cases)))
     widest = max(before.region_scales.values(), default=0.0)
     regions = {k: max(scale, before.region_scales.get(k, widest)) for k, scale in regions.items()}
 
-    sized = under(Calibration(region_scales=regions), cases)
+    sized = under(Calibration(usual_errors=usual, region_scales=regions), cases)
     reaches = _by_first_set(of_intervals, sized)
     # A user's own landmarks make no measure, and few measures rest on moved points alone.
     intervals = conformal.scales(reaches) if len(reaches) >= conformal.FEWEST else {}
     intervals = {k: max(s, before.interval_scales.get(k, 0.0)) for k, s in intervals.items()}
-    return Calibration(region_scales=regions, interval_scales=intervals, images=len(cases))
+    return Calibration(
+        usual_errors=usual, region_scales=regions, interval_scales=intervals, images=len(cases)
+    )
 
 
 def check_enough_points(samples: Sequence[Sample]) -> None:
@@ -91,11 +100,13 @@ def _left_alone(sample: Sample) -> int:
     return len(sample.left_alone) + sum(len(tooth.left_alone) for tooth in sample.teeth) + ridges
 
 
-def _by_first_set(reaches: Reaches, cases: Sequence[Case]) -> list[tuple[str, float]]:
+def _by_first_set(
+    keyed: Callable[[Case], list[tuple[str, T]]], cases: Sequence[Case]
+) -> list[tuple[str, T]]:
     owners: dict[str, str] = {}
     return [
-        (key, reach)
+        (key, value)
         for case in cases
-        for key, reach in reaches(case)
+        for key, value in keyed(case)
         if owners.setdefault(key, case.sample.dataset) == case.sample.dataset
     ]

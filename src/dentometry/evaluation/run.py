@@ -88,6 +88,7 @@ def calibrate(
     model_labelled = kind_of(bundle) == "periapical" and not by_clinicians
     update = {
         # What these images do not label keeps the size that it had.
+        "usual_errors": before.usual_errors | fitted.usual_errors,
         "region_scales": before.region_scales | fitted.region_scales,
         "interval_scales": before.interval_scales | fitted.interval_scales,
         "bone_level_sd_mm": LABELS_TO_CLINICIAN_SD_MM if model_labelled else 0.0,

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal, Self, get_args
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
 
-from dentometry.core.geometry import Size
-from dentometry.core.landmark import Landmark
+from dentometry.core.geometry import Affine, Size
+from dentometry.core.landmark import Landmark, Region
 from dentometry.core.radiograph import Kind
 from dentometry.models.screening import BayesianSettings
 from dentometry.models.skull import SkullGeometry
@@ -56,9 +57,15 @@ class Graph(Section):
     scores: tuple[str, ...]
 
 
+Covariance = tuple[PositiveFloat, float, PositiveFloat]
+"""xx, xy and yy."""
+
+
 class Calibration(Section):
+    usual_errors: dict[str, Covariance] = {}
+    """For each landmark, in the mean skull's mm², what is added to its heatmap's covariance."""
     region_scales: dict[str, PositiveFloat] = {}
-    """For each landmark, the factor on the radii that the networks propose."""
+    """For each landmark, the factor on its region's radii."""
     interval_scales: dict[str, PositiveFloat] = {}
     """For each measure, the factor on its interval, since landmarks' errors are correlated."""
     bone_level_sd_mm: float = 0.0
@@ -66,15 +73,20 @@ class Calibration(Section):
     splits: tuple[str, ...] = ()
     images: int = 0
 
-    def size_regions(self, landmarks: dict[str, Landmark]) -> dict[str, Landmark]:
+    def size_regions(
+        self, landmarks: dict[str, Landmark], from_mean_skull: Affine | None = None
+    ) -> dict[str, Landmark]:
         """A landmark that calibration never met gets the widest scale."""
-        widest = max(self.region_scales.values(), default=1.0)
-        return {
-            name: replace(
-                point, region=point.region.scaled(self.region_scales.get(family(name), widest))
-            )
-            for name, point in landmarks.items()
-        }
+        widest, sized = max(self.region_scales.values(), default=1.0), {}
+        for name, point in landmarks.items():
+            region = point.region
+            if from_mean_skull and name in self.usual_errors:
+                xx, xy, yy = self.usual_errors[name]
+                usual = from_mean_skull.covariance(np.array([[xx, xy], [xy, yy]]))
+                region = Region.of(region.covariance + usual)
+            scale = self.region_scales.get(family(name), widest)
+            sized[name] = replace(point, region=region.scaled(scale))
+        return sized
 
 
 def family(landmark: str) -> str:

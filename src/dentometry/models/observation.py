@@ -54,6 +54,7 @@ class Observation:
     warnings: tuple[str, ...] = ()
     evidence: float = 0.0
     """What the landmarks' clearness adds to the log odds that the picture is of their kind."""
+    from_mean_skull: Affine | None = field(default=None, compare=False)
     score_maps: tuple[ScoreMaps, ...] = field(default=(), compare=False)
     masks: ToothMasks | None = field(default=None, compare=False)
 
@@ -61,7 +62,7 @@ class Observation:
         sized = calibration.size_regions
         return replace(
             self,
-            landmarks=sized(self.landmarks),
+            landmarks=sized(self.landmarks, self.from_mean_skull),
             teeth=tuple(replace(one, landmarks=sized(one.landmarks)) for one in self.teeth),
             findings=tuple(replace(one, landmarks=sized(one.landmarks)) for one in self.findings),
         )

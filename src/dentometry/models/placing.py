@@ -72,6 +72,7 @@ def checked(
         landmarks=landmarks,
         warnings=left_out([name for name in names if name not in landmarks]),
         evidence=EVIDENCE_WEIGHT * float(np.log(VAGUEST_MM / np.median(vagueness))),
+        from_mean_skull=picture.to_file @ placing.to_picture,
         score_maps=placing.score_maps,
     )
 
