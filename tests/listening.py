@@ -127,7 +127,7 @@ class Pacs:
         self._ae.shutdown()
 
 
-class ByName:
+class ByName(Intake):
     """An intake that does what an image's name says. It is here for a child process to import."""
 
     def take(self, image):

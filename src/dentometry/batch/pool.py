@@ -7,7 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
@@ -23,28 +23,30 @@ TRIES = 2
 _AHEAD_PER_WORKER = 32
 
 
-class _Worker:
+class Worker:
     """One process at a time, which is started when there is a task for it."""
 
-    def __init__(self) -> None:
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        self._environment = environment or {}
         self._process: subprocess.Popen[bytes] | None = None
 
-    def ask(self, task: Task[T]) -> T | RefusedError:
+    def ask(self, task: Callable[[], T]) -> T:
+        """Returns or raises what the task does; `CrashedError` if it kills or hangs the process."""
         process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", "dentometry.batch.pool_child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            stderr=subprocess.DEVNULL,  # The libraries' warnings quote the patient's tags.
+            env={**os.environ, **self._environment, "PYTHONPATH": os.pathsep.join(sys.path)},
         )
         assert process.stdin and process.stdout
         try:
             process.stdin.write(pickle.dumps(task))
             process.stdin.flush()
-            reply: tuple[T | RefusedError, Exception | None] = pickle.load(process.stdout)
+            reply: tuple[T, Exception | None] = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.stop()
-            raise CrashedError from None
+            raise CrashedError("it crashed or hung") from None
         answer, error = reply
         if error:
             raise error
@@ -58,9 +60,9 @@ class _Worker:
 
 
 class _Pool(Workers):
-    def __init__(self, threads: ThreadPoolExecutor, workers: list[_Worker]) -> None:
+    def __init__(self, threads: ThreadPoolExecutor, workers: list[Worker]) -> None:
         self.in_flight = _AHEAD_PER_WORKER * len(workers)
-        self._threads, self._idle = threads, SimpleQueue[_Worker]()
+        self._threads, self._idle = threads, SimpleQueue[Worker]()
         for worker in workers:
             self._idle.put(worker)
         self.is_closing = False
@@ -84,7 +86,7 @@ class _Pool(Workers):
 @contextmanager
 def processes(count: int) -> Iterator[Workers]:
     """On the way out, the files in hand are finished, unless the user interrupts that too."""
-    threads, workers = ThreadPoolExecutor(count), [_Worker() for _ in range(count)]
+    threads, workers = ThreadPoolExecutor(count), [Worker(ONE_THREAD) for _ in range(count)]
     pool = _Pool(threads, workers)
     try:
         yield pool

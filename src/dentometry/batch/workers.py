@@ -4,7 +4,7 @@ import faulthandler
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ LONGEST_TASK_S = 300
 
 
 class CrashedError(Exception):
-    """A task took its worker with it, however often it was tried."""
+    """A task took its worker with it. Its file may be the cause."""
 
 
 class Workers:
@@ -49,7 +49,7 @@ class Workers:
             return task.crashed()
 
 
-def watched(task: Task[T]) -> T | RefusedError:
+def watched(task: Callable[[], T]) -> T:
     """Ends this process if the task hangs, even in a library that never returns to Python."""
     faulthandler.dump_traceback_later(LONGEST_TASK_S, exit=True, file=2)
     try:

@@ -15,7 +15,7 @@ from dentometry.batch.node import backlog, durable
 from dentometry.batch.node.folder import NodeFolder, parcels_path, refusal_path
 from dentometry.batch.node.intake import NO_STUDY, Intake
 from dentometry.batch.node.parcel import packed
-from dentometry.batch.node.worker import Worker
+from dentometry.batch.pool import Worker
 from dentometry.batch.stored import Stored
 from dentometry.io.reader import read
 from dentometry.io.result import Review
@@ -165,7 +165,18 @@ def test_a_poisonous_image_costs_itself_and_a_full_disk_costs_none(out, started,
     for image in images.values():
         folder.to_analyse.add(image)
         durable.write(image, b"")
-    waiting = backlog.Backlog(folder, started(Worker(ByName())))
+    waiting = backlog.Backlog(ByName(folder, sends=False), started(Worker()))
     until(lambda: waiting.work_on_what_is_due() or folder.to_analyse.paths() == [images["full"]])
     assert [name for name, image in images.items() if refusal_path(image).exists()] == ["abort"]
     assert "crashed" in refusal_path(images["abort"]).read_text()
+
+
+def test_a_worker_that_cannot_start_costs_no_image(out, started, monkeypatch, caplog):
+    monkeypatch.setattr(backlog, "MOST_CRASHES", 1)
+    folder = NodeFolder(out)
+    folder.to_analyse.add(image := folder.new_image())
+    durable.write(image, b"")
+    broken = started(Worker({"PYTHONHOME": str(out)}))
+    backlog.Backlog(Intake(folder, sends=False), broken).work_on_what_is_due()
+    assert "did not start" in caplog.text
+    assert folder.to_analyse.paths() == [image] and not refusal_path(image).exists()

@@ -17,7 +17,7 @@ from dentometry.batch.node.pacs import Pacs
 from dentometry.batch.node.peers import ANYBODY, Address, Caller, Destination, host_and_port
 from dentometry.batch.node.receiver import Receiver
 from dentometry.batch.node.sender import Sender
-from dentometry.batch.node.worker import Worker
+from dentometry.batch.pool import Worker
 from dentometry.core.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -50,9 +50,9 @@ def run(network: Network, intake: Intake) -> None:
         signal.signal(number, signal.default_int_handler)
     folder, to = intake.folder, network.destination
     with suppress(KeyboardInterrupt), folder.claimed(), ExitStack() as running:
-        worker = Worker(intake)
+        worker = Worker()
         running.callback(worker.stop)
-        backlog = Backlog(folder, worker)
+        backlog = Backlog(intake, worker)
         port = running.enter_context(
             Receiver(folder, backlog.add).listening(
                 network.title,
