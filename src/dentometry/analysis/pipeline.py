@@ -14,7 +14,7 @@ from dentometry.core.errors import UsageError
 from dentometry.core.radiograph import Kind, Radiograph, Sex, Spacing
 from dentometry.io.reader import read
 from dentometry.io.result import NO_MODEL, ImageInfo, ModelInfo, Patient, Result, Review, Source
-from dentometry.models.bundle import open_bundle
+from dentometry.models.bundle import Bundle, open_bundle
 from dentometry.perio.postprocess import Postprocess
 
 OLDEST = 130
@@ -23,7 +23,7 @@ UNCALIBRATED = "The model is not calibrated, so its regions and intervals may be
 
 @dataclass(frozen=True)
 class Options:
-    """Those of `analyze`, for a run that takes them from file to file."""
+    """Those of `analyze`, which says what each means. A run takes them from file to file."""
 
     spacing: float | None = None
     kind: Kind | None = None
@@ -33,15 +33,69 @@ class Options:
     norms: str | Path | None = None
     postprocess: Postprocess | None = None
 
-    def analyze(self, radiograph: Radiograph) -> Result:
-        return analyze(radiograph, **vars(self))
-
     def check(self) -> Kind | None:
-        return check_options(**vars(self))
+        """Raises `UsageError` for a wrong option, and returns the kind that the options ask for."""
+        if self.norms is not None:
+            analyses_for(self.age, self.sex, Path(self.norms))
+        if self.spacing is not None and not 0 < self.spacing < inf:
+            raise UsageError(
+                f"the spacing is millimetres per pixel, above zero, not {self.spacing}"
+            )
+        if self.age is not None and not 0 <= self.age <= OLDEST:
+            raise UsageError(f"the age is in years, from 0 to {OLDEST}, not {self.age}")
+        if self.sex not in (None, "female", "male"):
+            raise UsageError(f"the sex is female or male, not '{self.sex}'")
+        expected = expected_kind(self.kind, None if self.model is None else open_bundle(self.model))
+        check_mode(self.postprocess, expected)
+        return expected
+
+    def analyze(self, source: str | Path | Radiograph) -> Result:
+        self.check()
+        chosen = None if self.model is None else open_bundle(self.model)
+        radiograph = source if isinstance(source, Radiograph) else read(source)
+        radiograph = _with_given(self.spacing, radiograph)
+        bundle, seen = observe(radiograph, self.kind, chosen)
+
+        calibration = bundle.manifest.calibration
+        mode = (
+            "none" if kind_of(bundle) == "ceph" else self.postprocess or bundle.manifest.postprocess
+        )
+        moved = snapped(seen, mode, radiograph)
+        observation = with_honest_regions(moved.calibrated(calibration), seen.teeth)
+        used, objections = spacings.choose(radiograph.spacings, observation)
+        patient = Patient(
+            age=radiograph.age if self.age is None else self.age, sex=self.sex or radiograph.sex
+        )
+        found = Result(
+            kind=kind_of(bundle),
+            image=_image(radiograph).with_spacing(used),
+            model=ModelInfo(
+                name=bundle.manifest.name,
+                version=bundle.manifest.version,
+                postprocess=mode,
+                interval_scales=calibration.interval_scales,
+                bone_level_sd_mm=calibration.bone_level_sd_mm,
+            ),
+            settings_digest=self._digest(bundle),
+            source=_source(radiograph),
+            patient=patient,
+            warnings=[
+                *radiograph.warnings,
+                *objections,
+                *observation.warnings,
+                *([] if calibration.region_scales else [UNCALIBRATED]),
+            ],
+            landmarks=observation.landmarks,
+            norms=norms_for(kind_of(bundle), patient, self.norms),
+            findings=list(observation.findings),
+        )
+        return measured(found.model_copy(update={"teeth": list(observation.teeth)}))
 
     def digest(self, kind: Kind) -> str:
         """What `Result.settings_digest` would be for an image of this kind."""
-        bundle = open_bundle(self.model or kind)
+        return self._digest(open_bundle(self.model or kind))
+
+    def _digest(self, bundle: Bundle) -> str:
         return settings_digest(
             bundle, self.spacing, self.age, self.sex, self.norms, self.postprocess
         )
@@ -65,42 +119,7 @@ def analyze(
     `norms` a file of cephalometric norms. `postprocess` is what is done to a periapical's
     keypoints; by default the model chooses. Raises `RefusedError` where a file gets no result.
     """
-    check_options(spacing, kind, model, age, sex, norms, postprocess)
-    chosen = None if model is None else open_bundle(model)
-    radiograph = source if isinstance(source, Radiograph) else read(source)
-    radiograph = _with_given(spacing, radiograph)
-    bundle, seen = observe(radiograph, kind, chosen)
-
-    calibration = bundle.manifest.calibration
-    mode = "none" if kind_of(bundle) == "ceph" else postprocess or bundle.manifest.postprocess
-    moved = snapped(seen, mode, radiograph)
-    observation = with_honest_regions(moved.calibrated(calibration), seen.teeth)
-    used, objections = spacings.choose(radiograph.spacings, observation)
-    patient = Patient(age=radiograph.age if age is None else age, sex=sex or radiograph.sex)
-    found = Result(
-        kind=kind_of(bundle),
-        image=_image(radiograph).with_spacing(used),
-        model=ModelInfo(
-            name=bundle.manifest.name,
-            version=bundle.manifest.version,
-            postprocess=mode,
-            interval_scales=calibration.interval_scales,
-            bone_level_sd_mm=calibration.bone_level_sd_mm,
-        ),
-        settings_digest=settings_digest(bundle, spacing, age, sex, norms, postprocess),
-        source=_source(radiograph),
-        patient=patient,
-        warnings=[
-            *radiograph.warnings,
-            *objections,
-            *observation.warnings,
-            *([] if calibration.region_scales else [UNCALIBRATED]),
-        ],
-        landmarks=observation.landmarks,
-        norms=norms_for(kind_of(bundle), patient, norms),
-        findings=list(observation.findings),
-    )
-    return measured(found.model_copy(update={"teeth": list(observation.teeth)}))
+    return Options(spacing, kind, model, age, sex, norms, postprocess).analyze(source)
 
 
 def blank(radiograph: Radiograph, kind: Kind, spacing: float | None, norms: Path | None) -> Result:
@@ -148,26 +167,3 @@ def _source(radiograph: Radiograph) -> Source:
         sha256=radiograph.sha256,
         sop_instance_uid=radiograph.sop_instance_uid,
     )
-
-
-def check_options(
-    spacing: float | None,
-    kind: Kind | None,
-    model: str | Path | None,
-    age: float | None,
-    sex: Sex | None,
-    norms: str | Path | None,
-    postprocess: Postprocess | None = None,
-) -> Kind | None:
-    """Raises `UsageError` for a wrong option, and returns the kind that the options ask for."""
-    if norms is not None:
-        analyses_for(age, sex, Path(norms))
-    if spacing is not None and not 0 < spacing < inf:
-        raise UsageError(f"the spacing is millimetres per pixel, above zero, not {spacing}")
-    if age is not None and not 0 <= age <= OLDEST:
-        raise UsageError(f"the age is in years, from 0 to {OLDEST}, not {age}")
-    if sex not in (None, "female", "male"):
-        raise UsageError(f"the sex is female or male, not '{sex}'")
-    expected = expected_kind(kind, None if model is None else open_bundle(model))
-    check_mode(postprocess, expected)
-    return expected

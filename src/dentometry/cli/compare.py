@@ -28,7 +28,7 @@ def compare(
     """Superimpose two cephalograms, or pair the teeth of two periapicals, and list the changes."""
     from rich.console import Console
 
-    from dentometry.analysis.pipeline import check_options
+    from dentometry.analysis.pipeline import Options
     from dentometry.batch import comparing
     from dentometry.report.comparison import terminal
 
@@ -38,7 +38,7 @@ def compare(
         if len(spacings) > 2:
             raise UsageError("give --spacing once for both images, or twice for each")
         for one in spacings:
-            check_options(one, None, None, None, None, None)
+            Options(spacing=one).check()
         first, first_note = comparing.open_input(before, out, spacings[0])
         second, second_note = comparing.open_input(after, out, spacings[-1])
         for note in filter(None, (first_note, second_note)):

@@ -52,7 +52,7 @@ def listen(
     ] = None,
 ) -> None:
     """Receive radiographs over DICOM, measure them, and send the reports to a PACS."""
-    from dentometry.analysis.pipeline import check_options
+    from dentometry.analysis.pipeline import Options
     from dentometry.batch.node import peers, service
     from dentometry.batch.node.folder import NodeFolder
     from dentometry.batch.node.intake import Intake
@@ -72,7 +72,7 @@ def listen(
             destination=None if send_to is None else peers.Destination.parse(send_to),
             sending_tls=tls.for_sending() if sends_tls else None,
         )
-        check_options(None, None, model, None, None, norms)
+        Options(model=model, norms=norms).check()
         folder = NodeFolder(out.absolute())
         _show_log()
         service.run(network, Intake(folder, bool(send_to), model, norms, numbering.value))

@@ -1,6 +1,6 @@
 """Gives an image its result: one that is there already, a new one, or a blank to trace on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -21,22 +21,23 @@ class Options:
     norms: Path | None = None
 
     def __post_init__(self) -> None:
-        pipeline.check_options(self.spacing, None, self.model, None, None, self.norms)
+        self.for_analysis().check()
+
+    def for_analysis(self) -> pipeline.Options:
+        return pipeline.Options(spacing=self.spacing, model=self.model, norms=self.norms)
 
 
 def result_for(image: Path, name: Path, options: Options) -> Outcome:
     sha256, path = digest_of(image), output_path(options.out / name, "json")
     if reviewed := reviewed_result(image, sha256, options.out, name):
         return Outcome(reviewed, [])
-    analyze = partial(
-        pipeline.analyze, spacing=options.spacing, model=options.model, norms=options.norms
-    )
+    analysis = options.for_analysis()
     # A file that does not load may be a correction with a slip in it, so it is refused.
     if path.exists() and (earlier := load(path)).source.sha256 == sha256:
         if not (options.spacing or options.model):
             return Outcome(Stored(earlier, path), [])
-        analyze = partial(analyze, age=earlier.patient.age, sex=earlier.patient.sex)
-    return process(image, options.out, name, ["json"], analyze)
+        analysis = replace(analysis, age=earlier.patient.age, sex=earlier.patient.sex)
+    return process(image, options.out, name, ["json"], analysis.analyze)
 
 
 def blank_for(image: Path, name: Path, kind: Kind, options: Options) -> Outcome:
