@@ -81,7 +81,7 @@ class Intake:
             return Stored.open(path)
         radiograph = radiograph or read(image)
         result = pipeline.analyze(radiograph, model=self.model, norms=self.norms)
-        result = Register(self.folder).flagged(result, image)
+        result = Register(self.folder).flagged(result)
         durable.write(path, result.to_bytes())
         return Stored.of(result, path, radiograph)
 

@@ -100,7 +100,7 @@ def _write(folder: NodeFolder, stored: Stored, earlier: list[Path], target: Path
     from dentometry.report import sr
 
     register = Register(folder)
-    case = register.flagged(stored.result, stored.image_path), stored.radiograph, stored.identity
+    case = register.flagged(stored.result), stored.radiograph, stored.identity
     rendered = sr.render(*case, earlier)
     contents = rendered.capture, sr.render_overlay(*case), rendered.report
     for name, content in zip(OBJECTS, contents, strict=True):

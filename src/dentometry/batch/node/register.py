@@ -10,7 +10,6 @@ from dentometry.batch.node.folder import NodeFolder
 from dentometry.core.radiograph import Radiograph
 from dentometry.io import dicom_tags as tags
 from dentometry.io.files import read_if_there
-from dentometry.io.reader import header_if_sound
 from dentometry.io.result import Result
 from dentometry.report.sr import uids
 from dentometry.report.sr.evidence import CAPTURE_DESCRIPTION, UID_SHARED
@@ -25,15 +24,15 @@ class Register:
 
     def enter(self, image: Path, header: Dataset, content: str) -> Path:
         """Gives the first copy of this image."""
-        entry, cases = self._instance(header, content)
+        entry, cases = self._instance(tags.text(header, "SOPInstanceUID") or content)
         if content not in cases or not (self._folder.out / cases[content]).exists():
             cases[content] = self._folder.name_of(image)
             durable.write(entry, json.dumps(cases).encode())
         return self._folder.out / cases[content]
 
-    def flagged(self, result: Result, image: Path) -> Result:
+    def flagged(self, result: Result) -> Result:
         """With a warning if, by now, another image has come under this one's UID."""
-        _, cases = self._instance(header_if_sound(image) or Dataset())
+        _, cases = self._instance(result.source.sop_instance_uid or "")
         if len(cases) < 2 or UID_SHARED in result.warnings:
             return result
         return result.model_copy(update={"warnings": [*result.warnings, UID_SHARED]})
@@ -50,9 +49,9 @@ class Register:
             or series.exists()
         )
 
-    def _instance(self, header: Dataset, content: str = "") -> tuple[Path, dict[str, str]]:
+    def _instance(self, uid: str) -> tuple[Path, dict[str, str]]:
         """The UID's entry, and in it the case of each content."""
-        entry = self._entry("instance", tags.whole_text(header, "SOPInstanceUID") or content)
+        entry = self._entry("instance", uid)
         return entry, json.loads(read_if_there(entry) or "{}")
 
     def _entry(self, role: str, uid: str) -> Path:
