@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from dentometry.batch.exports import MEASURES, write_png
+from dentometry.batch.exports import MEASURES
 from dentometry.batch.names import output_path
+from dentometry.batch.reports import write_png
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.io import measures_csv

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from dentometry.analysis.pipeline import Options
-from dentometry.batch.exports import Share, export, has_pdf, write_pdf
+from dentometry.batch.exports import Share, export
 from dentometry.batch.failures import costing_one_file
 from dentometry.batch.names import output_path
 from dentometry.batch.outputs import Outcome, process, retire_anothers_result, up_to_date
+from dentometry.batch.reports import has_pdf, write_pdf
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.io.identity import read_typed, write_typed

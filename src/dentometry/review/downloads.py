@@ -7,8 +7,9 @@ from zipfile import ZipFile
 
 from fastapi import Response
 
-from dentometry.batch.exports import MEASURES, write_sr
+from dentometry.batch.exports import MEASURES
 from dentometry.batch.names import EXTENSIONS
+from dentometry.batch.reports import write_sr
 from dentometry.core.errors import UsageError
 from dentometry.io import measures_csv
 from dentometry.perio.numbering import Numbering

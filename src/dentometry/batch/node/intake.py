@@ -6,12 +6,12 @@ from pathlib import Path
 from pydicom import Dataset
 
 from dentometry.analysis import pipeline
-from dentometry.batch.exports import write_png
 from dentometry.batch.names import output_path
 from dentometry.batch.node import durable
 from dentometry.batch.node.folder import NodeFolder, refusal_path
 from dentometry.batch.node.parcel import latest, packed
 from dentometry.batch.node.register import Register, content_of
+from dentometry.batch.reports import write_png
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
