@@ -1,5 +1,8 @@
 """The `dentometry` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
+
 import typer
 
 from dentometry.cli import analyze, compare, dataset, listen, models, report, review, stages, train
@@ -36,9 +39,10 @@ def _print_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _before_any_command(
     _version: bool = typer.Option(
         False, "--version", help="Print the version.", callback=_print_version, is_eager=True
     ),
 ) -> None:
-    pass
+    # Or Python would spend a tenth of a short command collecting the libraries' objects at exit.
+    atexit.register(gc.freeze)
