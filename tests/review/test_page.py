@@ -6,45 +6,14 @@ import numpy as np
 import pydicom
 import pytest
 from dicom_files import write_dicom
-from listening import radiograph, taken
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
-from reviewing import CHROMIUM, LAPTOP, launch, spot, until
+from playwright.sync_api import expect
+from reviewing import spot, until
 
 import dentometry
-from dentometry.batch.node.folder import NodeFolder
-from dentometry.batch.node.parcel import Answer, latest
 from dentometry.samples import SAMPLES
 
 OUT = Path("dentometry-results")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens tabs, none of which may throw or ask any other host for anything."""
-    context, faults = browser.new_context(viewport=LAPTOP, reduced_motion="reduce"), []
-
-    def visit(review, is_empty=False):
-        page = context.new_page()
-        own = review.url, f"blob:http://{review.address.netloc}"
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request))
-        page.goto(review.url)
-        expect(page.locator("#welcome" if is_empty else "#radiograph")).to_be_visible()
-        return page
-
-    yield visit
-    context.close()
-    assert faults == []
 
 
 def saved(name="ceph.dcm"):
@@ -393,28 +362,3 @@ def test_a_new_apex_is_asked_for_and_tab_never_arms_a_missing_point(start, visit
     for _ in range(40):
         page.keyboard.press("Tab")
         assert "Click to place it" not in page.locator("#prompt").inner_text()
-
-
-def test_a_received_case_appears_and_its_approval_is_sent(start, visit):
-    folder = NodeFolder(OUT.absolute())
-    page = visit(start(), is_empty=True)
-    folder.set_destination(pacs := "ORTHANC@127.0.0.1:4242")
-    image, _ = taken(OUT, radiograph("scan.dcm"))
-    line = page.locator("#delivery")
-    expect(line).to_contain_text("The preliminary report waits")
-
-    page.click("#approve")
-    expect(page.get_by_label("Send the report to ORTHANC")).to_be_checked()
-    page.get_by_label("Your name").fill("Dr Rao")
-    page.keyboard.press("Enter")
-    expect(line).to_contain_text("This approved report waits")
-
-    parcel = latest(folder, image)
-    parcel.note(Answer(destination=pacs, problem="it answered the report with status C000"))
-    folder.rejected.add(parcel.path)
-    folder.to_send.remove(parcel.path)
-    expect(line).to_contain_text("rejected by ORTHANC: it answered")
-    line.get_by_role("button", name="Send again").click()
-    until(lambda: parcel.path in folder.to_send)
-    parcel.note(Answer(destination=pacs, stored=("overlay", "report")))
-    expect(line).to_have_text("This approved report is stored in ORTHANC.")

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from dicom_files import write_dicom
 from listening import PATIENT, radiograph, taken
+from playwright.sync_api import expect
 from pydicom import dcmread
 from reviewing import until
 
 from dentometry.batch.node.folder import NodeFolder, sent_reports
+from dentometry.batch.node.parcel import Answer, latest
 from dentometry.review.opening import Options
 from dentometry.review.received import Received
 
@@ -77,3 +79,28 @@ def test_cases_arrive_and_only_an_approved_one_is_sent_anew(start, folder):
     _, traced = review.call("POST", f"cases/{case['id']}/trace", {"kind": "ceph"})
     assert traced["result_file"] == f"{refused}.json"
     assert not Path("dentometry-results").exists()
+
+
+def test_a_received_case_appears_and_its_approval_is_sent(start, visit):
+    folder = NodeFolder(Path("dentometry-results").absolute())
+    page = visit(start(), is_empty=True)
+    folder.set_destination(pacs := "ORTHANC@127.0.0.1:4242")
+    image, _ = taken(folder.out, radiograph("scan.dcm"))
+    line = page.locator("#delivery")
+    expect(line).to_contain_text("The preliminary report waits")
+
+    page.click("#approve")
+    expect(page.get_by_label("Send the report to ORTHANC")).to_be_checked()
+    page.get_by_label("Your name").fill("Dr Rao")
+    page.keyboard.press("Enter")
+    expect(line).to_contain_text("This approved report waits")
+
+    parcel = latest(folder, image)
+    parcel.note(Answer(destination=pacs, problem="it answered the report with status C000"))
+    folder.rejected.add(parcel.path)
+    folder.to_send.remove(parcel.path)
+    expect(line).to_contain_text("rejected by ORTHANC: it answered")
+    line.get_by_role("button", name="Send again").click()
+    until(lambda: parcel.path in folder.to_send)
+    parcel.note(Answer(destination=pacs, stored=("overlay", "report")))
+    expect(line).to_have_text("This approved report is stored in ORTHANC.")
