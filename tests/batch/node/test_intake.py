@@ -176,7 +176,7 @@ def test_a_worker_that_cannot_start_costs_no_image(out, started, monkeypatch, ca
     folder = NodeFolder(out)
     folder.to_analyse.add(image := folder.new_image())
     durable.write(image, b"")
-    broken = started(Worker({"PYTHONHOME": str(out)}))
+    broken = started(Worker({"PYTHONHASHSEED": "one that Python refuses"}))
     backlog.Backlog(Intake(folder, sends=False), broken).work_on_what_is_due()
     assert "did not start" in caplog.text
     assert folder.to_analyse.paths() == [image] and not refusal_path(image).exists()
