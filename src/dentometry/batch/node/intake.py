@@ -6,12 +6,12 @@ from pathlib import Path
 from pydicom import Dataset
 
 from dentometry.analysis import pipeline
-from dentometry.batch.exports import write_png
 from dentometry.batch.names import output_path
 from dentometry.batch.node import durable
 from dentometry.batch.node.folder import NodeFolder, refusal_path
 from dentometry.batch.node.parcel import latest, packed
 from dentometry.batch.node.register import Register, content_of
+from dentometry.batch.reports import write_png
 from dentometry.batch.stored import Stored
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
@@ -81,7 +81,7 @@ class Intake:
             return Stored.open(path)
         radiograph = radiograph or read(image)
         result = pipeline.analyze(radiograph, model=self.model, norms=self.norms)
-        result = Register(self.folder).flagged(result, image)
+        result = Register(self.folder).flagged(result)
         durable.write(path, result.to_bytes())
         return Stored.of(result, path, radiograph)
 
