@@ -119,6 +119,18 @@ def test_the_file_name_leaves_no_trace():
     )
 
 
+@pytest.mark.parametrize("size", [(1, 1), (7, 2), (301, 200)])
+def test_a_png_holds_every_pixel_of_the_canvas(size):
+    canvas = Canvas(size, palette.PAGE)
+    noise = np.random.default_rng(0).integers(256, size=(*size[::-1], 3), dtype=np.uint8)
+    canvas.image.paste(Image.fromarray(noise))
+    content = png.encoded(canvas)
+    Image.open(io.BytesIO(content)).verify()
+    image = Image.open(io.BytesIO(content))
+    assert np.array_equal(image, noise)
+    assert image.text == {"Software": png.SOFTWARE}
+
+
 def test_only_an_overlay_is_taken_for_one(tmp_path):
     result = periapical()
     (tmp_path / "renamed").write_bytes(png.render(result, film(result)))

@@ -1,9 +1,11 @@
 """The overlay: the radiograph with its drawing, a panel and a footer, as a PNG."""
 
-import io
+import struct
+import zlib
 from pathlib import Path
 
-from PIL.PngImagePlugin import PngInfo
+import numpy as np
+from PIL import Image
 
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.result import Result
@@ -26,11 +28,12 @@ FOOTER_SIZE = 15
 FOOTER_LEADING = 23
 MOST_WARNING_LINES = 8
 
-_KEYWORD, SOFTWARE = "Software", "Dentometry overlay"
+SOFTWARE = "Dentometry overlay"
 UNIVERSAL = f"{SOFTWARE} with Universal numbers"
 """The mark that lets an overlay be drawn again as it was asked for."""
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEAD_BYTES = 256
+_RGB, _UP_FILTER = 2, 2
 
 
 def render(result: Result, radiograph: Radiograph) -> bytes:
@@ -57,10 +60,29 @@ def painted(result: Result, radiograph: Radiograph) -> Canvas:
 
 
 def encoded(canvas: Canvas, software: str = SOFTWARE) -> bytes:
-    info, file = PngInfo(), io.BytesIO()
-    info.add_text(_KEYWORD, software)
-    canvas.image.save(file, "PNG", pnginfo=info, compress_level=1)
-    return file.getvalue()
+    """Pillow's own writer tries every filter on every row, which takes three times as long."""
+    width, height = canvas.image.size
+    pixels = np.asarray(canvas.image).reshape(height, -1)
+    rows = np.full((height, 1 + 3 * width), _UP_FILTER, np.uint8)
+    rows[0, 1:] = pixels[0]
+    np.subtract(pixels[1:], pixels[:-1], out=rows[1:, 1:])
+    # Pillow's zlib-ng is far faster than Python's zlib. It leaves a palette image's row as it is,
+    # behind a filter byte of 0, so all rows go in as one, without the first one's filter byte.
+    as_one = Image.frombuffer("P", (rows.size - 1, 1), rows.ravel()[1:], "raw", "P", 0, 1)
+    deflated = as_one.tobytes("zip", "P", False, 1)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBB3x", width, height, 8, _RGB),
+        _mark(software),
+        b"IDAT" + deflated,
+        b"IEND",
+    )
+    return _SIGNATURE + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
+
+
+def _mark(software: str) -> bytes:
+    return f"tEXtSoftware\0{software}".encode()
 
 
 def is_overlay(path: str | Path, software: str = SOFTWARE) -> bool:
@@ -72,7 +94,7 @@ def is_overlay(path: str | Path, software: str = SOFTWARE) -> bool:
             head = file.read(_HEAD_BYTES)
     except (OSError, ValueError):
         return False
-    return head.startswith(_SIGNATURE) and f"tEXt{_KEYWORD}\0{software}".encode() in head
+    return head.startswith(_SIGNATURE) and _mark(software) in head
 
 
 def _footer(canvas: Canvas, result: Result, width: float) -> float:
