@@ -1,50 +1,95 @@
 """Anti-aliased lines, boxes and text on a Pillow image."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from dentometry.core.geometry import Affine, Array, Box, Size, bounding_box
+from dentometry.core.geometry import Array, Box, Size, bounding_box
 from dentometry.report import palette
 from dentometry.report.drawing import spaced
+from dentometry.report.wording import with_minus
 
 FONTS = Path(__file__).with_name("fonts")
 OVERSAMPLING = 3
-_SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
-_CAP_HEIGHT = 0.714
+CAP_HEIGHT = 0.714
+BEFORE = {"left": 0.0, "centre": 0.5, "right": 1.0}
+"""The share of a text that lies before its anchor."""
+_EM = 2048
 
 Align = Literal["left", "centre", "right"]
+Stamp = tuple[Image.Image, int, int]
+"""A mask, and its offset from the baseline's start."""
 
 
 @cache
 def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
     file = FONTS / ("OpenSans-Semibold.ttf" if bold else "OpenSans-Regular.ttf")
-    return ImageFont.truetype(file, size)
+    return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def _typeset(text: str) -> str:
-    return _SIGN.sub("−", text)
+    return normalize("NFC", with_minus(text))
+
+
+@lru_cache(maxsize=2048)
+def _advance(letter: str, bold: bool) -> float:
+    """In ems. At a small size, hinting would round it to whole pixels."""
+    return _font(_EM, bold).getlength(letter) / _EM
+
+
+def _starts(text: str, size: float, bold: bool) -> list[float]:
+    """Of each letter, and lastly where the text ends."""
+    return list(accumulate((size * _advance(letter, bold) for letter in text), initial=0.0))
 
 
 @lru_cache(maxsize=2048)
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    return _font(size, bold).getlength(_typeset(text))
+    return _starts(_typeset(text), size, bold)[-1]
+
+
+@lru_cache(maxsize=2048)
+def _glyph(letter: str, size: float, bold: bool, halo: int) -> Stamp:
+    font = _font(size, bold)
+    x0, y0, x1, y1 = map(int, font.getbbox(letter, anchor="ls", stroke_width=halo))
+    mask = Image.new("L", (x1 - x0, y1 - y0))
+    ImageDraw.Draw(mask).text((-x0, -y0), letter, 255, font, "ls", stroke_width=halo)
+    return mask, x0, y0
 
 
 @lru_cache(maxsize=512)
-def _lettering(text: str, size: float, bold: bool, halo: int) -> tuple[Image.Image, int, int]:
-    """A mask and its offset from the baseline's start. Most text recurs in every picture."""
-    font, text = _font(size, bold), _typeset(text)
-    x0, y0, x1, y1 = map(int, font.getbbox(text, anchor="ls", stroke_width=halo))
-    mask = Image.new("L", (x1 - x0, y1 - y0))
-    ImageDraw.Draw(mask).text((-x0, -y0), text, 255, font, "ls", stroke_width=halo)
-    return mask, x0, y0
+def _lettering(text: str, size: float, bold: bool, halo: int) -> Stamp:
+    """Set letter by letter, since Pillow shapes and renders every glyph anew, which is slow."""
+    starts, pad = _starts(text, size, bold), round(size / 2) + halo
+    left, top = -pad, -round(size) - pad
+    mask = Image.new("L", (round(starts[-1]) + 2 * pad, pad - top))
+    for letter, start in zip(text, starts, strict=False):
+        glyph, x, y = _glyph(letter, size, bold, halo)
+        mask.paste(255, (round(start) + x - left, y - top), glyph)
+    x0, y0, *_ = inked = mask.getbbox() or (0, 0, 0, 0)
+    return mask.crop(inked), left + x0, top + y0
+
+
+@lru_cache(maxsize=512)
+def _blob(size: Size, ends: tuple[int, ...], radius: float | None, level: int) -> Image.Image:
+    """A rounded box or, with no radius, an ellipse. The same few recur in every picture."""
+    mask = _oversampled(size)
+    if radius is None:
+        ImageDraw.Draw(mask).ellipse(ends, level)
+    else:
+        ImageDraw.Draw(mask).rounded_rectangle(ends, radius * OVERSAMPLING, level)
+    return mask.reduce(OVERSAMPLING)
+
+
+def _oversampled(size: Size) -> Image.Image:
+    """Pillow has no anti-aliasing, so each shape is drawn larger, on a mask of its own size."""
+    return Image.new("L", (size[0] * OVERSAMPLING, size[1] * OVERSAMPLING))
 
 
 def shorten(text: str, size: float, width: float, bold: bool = False) -> str:
@@ -86,17 +131,30 @@ class Canvas:
         finally:
             self.clip = outer
 
+    def _window(self, box: Box) -> tuple[tuple[int, int], Size]:
+        """The corner and the size of the pixels that a shape in this box may touch."""
+        x0, y0 = int(max(box[0] - 1, self.clip[0])), int(max(box[1] - 1, self.clip[1]))
+        x1, y1 = int(min(box[2] + 2, self.clip[2])), int(min(box[3] + 2, self.clip[3]))
+        return (x0, y0), (max(x1 - x0, 0), max(y1 - y0, 0))
+
     @contextmanager
-    def _mask(self, box: Box, colour: str) -> Iterator[tuple[ImageDraw.ImageDraw, Affine]]:
-        """Pillow has no anti-aliasing, so each shape is drawn larger, on a mask of its own size."""
-        x0, y0 = (int(max(box[i] - 1, self.clip[i])) for i in (0, 1))
-        x1, y1 = (int(min(box[i] + 2, self.clip[i])) for i in (2, 3))
-        visible = x1 > x0 and y1 > y0
-        size = ((x1 - x0) * OVERSAMPLING, (y1 - y0) * OVERSAMPLING) if visible else (1, 1)
-        mask = Image.new("L", size)
-        yield ImageDraw.Draw(mask), Affine.scale(OVERSAMPLING) @ Affine.shift((-x0, -y0))
-        if visible:
-            self.image.paste(colour, (x0, y0), mask.reduce(OVERSAMPLING))
+    def _pen(
+        self, points: Array, reach: float, colour: str
+    ) -> Iterator[tuple[ImageDraw.ImageDraw, Array]]:
+        """For drawing within `reach` of the points, which it gives in the pen's own pixels."""
+        x0, y0, x1, y1 = bounding_box(points)
+        corner, size = self._window((x0 - reach, y0 - reach, x1 + reach, y1 + reach))
+        mask = _oversampled(size)
+        yield ImageDraw.Draw(mask), (points - corner) * OVERSAMPLING
+        if all(size):
+            self.image.paste(colour, corner, mask.reduce(OVERSAMPLING))
+
+    def _stamp(self, box: Box, colour: str, radius: float | None, opacity: float = 1.0) -> None:
+        corner, size = self._window(box)
+        if all(size):
+            x0, y0, x1, y1 = (round(OVERSAMPLING * (box[i] - corner[i % 2])) for i in range(4))
+            ends = x0, y0, max(x1 - 1, x0), max(y1 - 1, y0)
+            self.image.paste(colour, corner, _blob(size, ends, radius, round(255 * opacity)))
 
     def line(
         self,
@@ -109,13 +167,12 @@ class Canvas:
     ) -> None:
         # A wild point must not send Pillow on a walk of millions of pixels.
         points = np.clip(points, -4 * self.image.width, 5 * self.image.width)
-        x0, y0, x1, y1 = bounding_box(points)
-        with self._mask((x0 - width, y0 - width, x1 + width, y1 + width), colour) as (pen, to_mask):
-            runs = [to_mask(points)]
+        with self._pen(points, width, colour) as (pen, path):
+            runs = [path]
             if fill_opacity and len(points) > 2:
-                pen.polygon(runs[0].ravel().tolist(), round(255 * fill_opacity))
+                pen.polygon(path.ravel().tolist(), round(255 * fill_opacity))
             if dashed:
-                steps = spaced(runs[0], 2.5 * OVERSAMPLING)
+                steps = spaced(path, 2.5 * OVERSAMPLING)
                 runs = [steps[start : start + 4] for start in range(0, len(steps) - 1, 5)]
             for run in runs:
                 pen.line(run.ravel().tolist(), round(255 * opacity), round(width * OVERSAMPLING))
@@ -129,11 +186,8 @@ class Canvas:
                     self.dot((x, y), radius, colour)
             self.fill((x0 + radius, y0, x1 - radius, y1), colour)
             self.fill((x0, y0 + radius, x1, y1 - radius), colour)
-            return
-        with self._mask(box, colour) as (pen, to_mask):
-            low, high = to_mask([box[:2], box[2:]]).round()
-            ends = (*low, *np.maximum(high - 1, low))
-            pen.rounded_rectangle(ends, radius * OVERSAMPLING, round(255 * opacity))
+        else:
+            self._stamp(box, colour, radius, opacity)
 
     def fill(self, box: Box, colour: str) -> None:
         x0, y0, x1, y1 = map(round, box)
@@ -141,16 +195,13 @@ class Canvas:
 
     def dot(self, centre: tuple[float, float], radius: float, colour: str) -> None:
         x, y = centre
-        with self._mask((x - radius, y - radius, x + radius, y + radius), colour) as (pen, to_mask):
-            low, high = to_mask([(x - radius, y - radius), (x + radius, y + radius)]).round()
-            pen.ellipse((*low, *np.maximum(high - 1, low)), 255)
+        self._stamp((x - radius, y - radius, x + radius, y + radius), colour, None)
 
     def specks(self, centres: Array, radius: float, colour: str) -> None:
         """Many small dots at once."""
-        x0, y0, x1, y1 = bounding_box(centres)
-        box = x0 - radius, y0 - radius, x1 + radius, y1 + radius
-        with self._mask(box, colour) as (pen, to_mask):
-            for speck in np.hstack([to_mask(centres - radius), to_mask(centres + radius)]).tolist():
+        with self._pen(centres, radius, colour) as (pen, spots):
+            reach = radius * OVERSAMPLING
+            for speck in np.hstack([spots - reach, spots + reach]).tolist():
                 pen.ellipse(speck, 255)
 
     def text(
@@ -165,9 +216,9 @@ class Canvas:
     ) -> float:
         """Centres the capitals on `at`'s height, and returns where the text ends."""
         width = text_width(text, size, bold)
-        x = round(at[0] - width * {"left": 0, "centre": 0.5, "right": 1}[align])
-        y = round(at[1] + size * _CAP_HEIGHT / 2)
+        x = round(at[0] - width * BEFORE[align])
+        y = round(at[1] + size * CAP_HEIGHT / 2)
         for ink, stroke in [(palette.SHADOW, 2)] * halo + [(colour, 0)]:
-            mask, left, top = _lettering(text, size, bold, stroke)
+            mask, left, top = _lettering(_typeset(text), size, bold, stroke)
             self.image.paste(ink, (x + left, y + top), mask)
         return x + width

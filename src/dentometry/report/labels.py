@@ -11,6 +11,7 @@ from dentometry.report.drawing import Dot, Label, Line, Shape, spaced
 
 GAPS = (9.0, 17.0, 28.0, 42.0, 60.0, 85.0, 120.0)
 LEADER_FROM = 20.0
+INK_COST = 4
 _TURNS = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _DIRECTIONS = np.tile(np.column_stack([np.cos(_TURNS), np.sin(_TURNS)]), (len(GAPS), 1))
 _GAPS = np.repeat(GAPS, len(_TURNS))
@@ -63,16 +64,19 @@ def place(
         nearest = np.clip(anchor, centres - half, centres + half)
         gaps = length(nearest - anchor)
         wish = to_display.linear @ label.toward
-        near_ink = ink[length(ink - anchor) < GAPS[-1] + 2 * half[0]]
-        strays = length(nearest[:, None] - dots).min(axis=1, initial=np.inf) < gaps - 1
+        strays = _least_distance(nearest, dots) < gaps - 1
         cost = (
             1000 * _hits(centres, half + 2, taken[:, :2], taken[:, 2:])
             + 300 * _hits(centres, half + 5, dots)
-            + 4 * _hits(centres, half, near_ink)
             + 15 * strays  # Nearer another point, it would be read as that one's.
             + 0.9 * np.maximum(gaps, _GAPS)
             - label.insistence * _DIRECTIONS @ wish / max(float(length(wish)), 1e-9)
         )
+        # Lines are many points, so they are counted only where that may change the choice.
+        cheapest = cost.argmin(keepdims=True)
+        hopeful = cost <= cost[cheapest] + INK_COST * _hits(centres[cheapest], half, ink)
+        near_ink = ink[_least_distance(ink, anchor[None]) < GAPS[-1] + 2 * half[0]]
+        cost[hopeful] += INK_COST * _hits(centres[hopeful], half, near_ink)
         best = int(cost.argmin())
         taken = np.vstack([taken, [*centres[best], *half]])
         (x0, y0), (x1, y1) = centres[best] - half, centres[best] + half
@@ -82,9 +86,14 @@ def place(
     return placed
 
 
+def _least_distance(points: Array, others: Array) -> Array:
+    squares = (others[:, :1] - points[:, 0]) ** 2 + (others[:, 1:] - points[:, 1]) ** 2
+    return np.asarray(np.sqrt(squares.min(axis=0, initial=np.inf)))
+
+
 def _hits(centres: Array, half: Array, others: Array, halves: Array | float = 0.0) -> Array:
     """For each candidate box, how many of the other boxes or points it touches."""
-    reach = np.broadcast_to(half + halves, others.shape)
-    across = np.abs(centres[:, :1] - others[:, 0]) < reach[:, 0]
-    down = np.abs(centres[:, 1:] - others[:, 1]) < reach[:, 1]
+    reach = (half + halves).T
+    across = np.abs(centres[:, :1] - others[:, 0]) < reach[0]
+    down = np.abs(centres[:, 1:] - others[:, 1]) < reach[1]
     return np.asarray((across & down).sum(axis=1), dtype=float)

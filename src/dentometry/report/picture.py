@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from dentometry.core.geometry import Affine, Array, Box, bounding_box
+from dentometry.core.geometry import Affine, Array, Box, Size, bounding_box
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.result import Result
 from dentometry.report import labels, palette
@@ -28,11 +28,8 @@ def paint(
     corner = np.round(area[:2] + (room - size) / 2)
     (x, y), (width, height) = map(int, corner), map(int, size)
 
-    source = Image.fromarray(radiograph.pixels)
-    view = (low[0], low[1], high[0], high[1])
-    grey = source.resize((width, height), Image.Resampling.BICUBIC, view, reducing_gap=1.0)
     canvas.fill(area, palette.SHADOW)
-    canvas.image.paste(grey.point(TONES), (x, y))
+    canvas.image.paste(backdrop(radiograph, (width, height), (*low, *high)), (x, y))
 
     to_canvas = Affine.shift(corner) @ Affine.scale(*size / (high - low)) @ Affine.shift(0.5 - low)
     with canvas.within(area):
@@ -40,6 +37,12 @@ def paint(
             paint_shape(canvas, shape.outline() if isinstance(shape, Ellipse) else shape, to_canvas)
         for placed in labels.place(shapes, to_canvas, area, label_size):
             paint_label(canvas, placed)
+
+
+def backdrop(radiograph: Radiograph, size: Size, view: Box | None = None) -> Image.Image:
+    """The radiograph, or a part of it, at this size and ready to be drawn on."""
+    source = Image.fromarray(radiograph.pixels)
+    return source.resize(size, Image.Resampling.BICUBIC, view, reducing_gap=1.0).point(TONES)
 
 
 def part_to_show(result: Result, radiograph: Radiograph, room: Array) -> tuple[Array, Array]:

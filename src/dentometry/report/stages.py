@@ -6,7 +6,6 @@ from itertools import cycle
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from dentometry.core.geometry import Affine, Array, dot, length, signed_angle
 from dentometry.core.radiograph import Radiograph
@@ -18,7 +17,7 @@ from dentometry.perio.postprocess.snapping import Snapping
 from dentometry.report import palette, png
 from dentometry.report.canvas import Canvas, wrap
 from dentometry.report.drawing import Dot, Line
-from dentometry.report.picture import TONES, paint_shape
+from dentometry.report.picture import backdrop, paint_shape
 
 SOFTWARE = f"{png.SOFTWARE} of stages"
 COLUMNS, GAP, CAPTION = 4, 14, 92
@@ -63,8 +62,7 @@ def render(stages: Stages, radiograph: Radiograph) -> bytes:
     shown = np.multiply(radiograph.size, (1, radiograph.aspect))
     zoom = (ROOM / shown).min()
     width, height = (max(round(side), 1) for side in shown * zoom)
-    source = Image.fromarray(radiograph.pixels)
-    grey = source.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=1.0).point(TONES)
+    grey = backdrop(radiograph, (width, height))
     across, down = ROOM[0] + GAP, height + CAPTION
     size = COLUMNS * across + GAP, len(PANELS) // COLUMNS * down + GAP
     canvas = Canvas(size, palette.PAGE)

@@ -1,5 +1,6 @@
 """Numbers and notes in the words that every report uses."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -33,6 +34,7 @@ SPACING_SOURCES: dict[SpacingSource, str] = {
     "NominalScannedPixelSpacing": "from NominalScannedPixelSpacing",
 }
 _SUFFIXES = {"deg": "°", "mm": " mm", "%": "%", "ratio": ""}
+_SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
 # Controls, lone surrogates, line breaks, and the marks that reorder text.
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
 _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -68,6 +70,11 @@ def _printable(character: str) -> str:
         return " "
     unprintable = unicodedata.category(character) in _UNPRINTABLE
     return "?" if unprintable or unicodedata.bidirectional(character) in _REORDERING else character
+
+
+def with_minus(text: str) -> str:
+    """With true minus signs. Not for a name or an ID, whose hyphens must stay."""
+    return _SIGN.sub("−", text)
 
 
 def quantity(value: float | None, unit: str, decimals: int | None = None) -> str:

@@ -16,7 +16,7 @@ from dentometry.report.comparison.notes import WARNING, notes, summary
 from dentometry.report.comparison.tables import Table, tables
 from dentometry.report.pdf import blocks, document, shapes, text
 from dentometry.report.pdf.pictures import UNIT, Overlay
-from dentometry.report.wording import NOT_A_DEVICE
+from dentometry.report.wording import NOT_A_DEVICE, with_minus
 
 TITLE = "Comparison of two radiographs"
 PICTURE_HEIGHT = 400
@@ -106,6 +106,6 @@ def _table(table: Table) -> Flowable:
         if exceeds:
             cells = (0, row), (-1, row)
             marks += [("TEXTCOLOR", *cells, text.CRIMSON), ("FONTNAME", *cells, text.BOLD)]
-    rows = [[text.figures(cell) for cell in row] for row in table.rows]
+    rows = [[with_minus(cell) for cell in row] for row in table.rows]
     body = blocks.table(table.headers, rows, (30, 13, 13, 13, 18, 11), range(1, 6), marks)
     return KeepTogether([blocks.heading(table.title), body])

@@ -12,7 +12,7 @@ from dentometry.report import corrections
 from dentometry.report.pdf import text
 from dentometry.report.pdf.document import WIDTH, approval, day
 from dentometry.report.pdf.text import paragraph
-from dentometry.report.wording import MISSING, REVIEW_STATES, Statement
+from dentometry.report.wording import MISSING, REVIEW_STATES, Statement, with_minus
 
 Cell = str | Flowable | list[Flowable]
 """A plain string neither wraps nor finds rare letters, so it is for the report's own words."""
@@ -69,7 +69,7 @@ def summary(statements: Sequence[Statement]) -> Table:
             paragraph(
                 one.verdict, text.style(8.5, text.AMBER if one.is_open else text.INK, text.BOLD)
             ),
-            paragraph(text.for_cell(text.figures(one.detail)), text.NOTE),
+            paragraph(text.for_cell(with_minus(one.detail)), text.NOTE),
         ]
         for one in statements
     ]
@@ -114,10 +114,10 @@ def table(
         ("VALIGN", *ALL, "MIDDLE"),
         ("TOPPADDING", *ALL, 1),
         ("BOTTOMPADDING", *ALL, 1.5),
-        ("LINEBELOW", *ALL, 0.4, text.RULE),
+        ("LINEBELOW", *ALL, 0.4, text.ink(text.RULE)),
         ("BACKGROUND", (0, 0), (-1, 0), text.TINT),
         ("FONT", (0, 0), (-1, 0), text.REGULAR, 7, 9.5),
-        ("TEXTCOLOR", (0, 0), (-1, 0), text.MUTED),
+        ("TEXTCOLOR", (0, 0), (-1, 0), text.ink(text.MUTED)),
         *(("ALIGN", (column, 0), (column, -1), "RIGHT") for column in right),
     ]
     return grid([header, *rows], shares, [*ruled, *commands], repeatRows=1, spaceAfter=3)
@@ -132,7 +132,7 @@ def grid(
     """As wide as the page."""
     plain: list[Command] = [
         ("FONT", *ALL, text.REGULAR, text.BODY.fontSize, text.BODY.leading),
-        ("TEXTCOLOR", *ALL, text.INK),
+        ("TEXTCOLOR", *ALL, text.ink(text.INK)),
         ("VALIGN", *ALL, "TOP"),
     ]
     widths = [WIDTH * share / sum(shares) for share in shares]

@@ -12,7 +12,7 @@ from dentometry.io.result import Result
 from dentometry.report import ceph_drawing, ceph_panel, ceph_wording, wording
 from dentometry.report.pdf import blocks, chart, text
 from dentometry.report.pdf.pictures import Overlay
-from dentometry.report.wording import quantity, span
+from dentometry.report.wording import quantity, span, with_minus
 
 TITLE = "Cephalometric analysis"
 SDS = chart.Scale((-4, 4), ((-2, 2), (-1, 1)), {-2: "−2 SD", 0: "0", 2: "+2 SD"})
@@ -65,10 +65,10 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
         rows.append(
             [
                 text.paragraph(text.for_cell(ceph_wording.name(key))),
-                text.figures(quantity(measure.value, measure.unit)),
-                text.figures(span(measure.interval, measure.unit)),
+                with_minus(quantity(measure.value, measure.unit)),
+                with_minus(span(measure.interval, measure.unit)),
                 _norm(norm),
-                text.figures(off_by),
+                with_minus(off_by),
                 mark or "",
             ]
         )
@@ -87,7 +87,7 @@ def _analysis(result: Result, name: str, norms: dict[str, Norm | None]) -> Flowa
 def _norm(norm: Norm | None) -> Paragraph:
     note = text.markup(text.for_cell(norm.note)) if norm and norm.note else ""
     small = f'<font size="6.5" color="{text.MUTED}">{note}</font>'
-    return Paragraph(f"{text.figures(ceph_wording.norm_text(norm))} {small}", text.BODY)
+    return Paragraph(f"{with_minus(ceph_wording.norm_text(norm))} {small}", text.BODY)
 
 
 def _notes(result: Result, analyses: dict[str, dict[str, Norm | None]]) -> Iterator[str]:

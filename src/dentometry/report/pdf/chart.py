@@ -35,7 +35,7 @@ class _OnScale(Flowable):
 class Ticks(_OnScale):
     def draw(self) -> None:
         self.canv.setFont(text.REGULAR, text.CAPTION.fontSize)
-        self.canv.setFillColor(text.MUTED)
+        self.canv.setFillColor(text.ink(text.MUTED))
         for value, words in self.scale.ticks.items():
             self.canv.drawCentredString(self.x(value), 2.2, words)
 
@@ -50,10 +50,10 @@ class Mark(_OnScale):
     def draw(self) -> None:
         canvas, x, y = self.canv, self.x(self.value), _HEIGHT / 2
         for (start, end), shade in zip((self.scale.ends, *self.scale.bands), _SHADES, strict=True):
-            canvas.setFillColor(shade)
+            canvas.setFillColor(text.ink(shade))
             canvas.rect(self.x(start), 0, self.x(end) - self.x(start), _HEIGHT, stroke=0, fill=1)
-        canvas.setStrokeColor(self.colour)
-        canvas.setFillColor(self.colour)
+        canvas.setStrokeColor(text.ink(self.colour))
+        canvas.setFillColor(text.ink(self.colour))
         if self.interval:
             canvas.line(self.x(self.interval[0]), y, self.x(self.interval[1]), y)
         low, high = self.scale.ends

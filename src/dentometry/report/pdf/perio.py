@@ -20,7 +20,7 @@ from dentometry.report import (
 )
 from dentometry.report.pdf import blocks, chart, text
 from dentometry.report.pdf.pictures import Diagram, Overlay
-from dentometry.report.wording import quantity
+from dentometry.report.wording import quantity, with_minus
 
 TITLE = "Periodontal bone loss"
 LOSS = chart.Scale(
@@ -115,5 +115,5 @@ def _site(site: Site) -> list[blocks.Cell]:
         perio_wording.loss_interval(site),
         "" if loss is None else chart.Mark(LOSS, loss, site.interval, ink),
         perio_wording.stage(site),
-        text.figures(quantity(site.cej_to_bone_mm, "mm")),
+        with_minus(quantity(site.cej_to_bone_mm, "mm")),
     ]

@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Flowable
 
@@ -12,10 +11,11 @@ from dentometry.core.geometry import Affine, Array
 from dentometry.core.radiograph import Radiograph
 from dentometry.io.result import Result
 from dentometry.report import palette
+from dentometry.report.canvas import CAP_HEIGHT
 from dentometry.report.drawing import Dot, Ellipse, Line, Shape, pixel_shape
 from dentometry.report.panel import Swatch
 from dentometry.report.pdf import shapes, text
-from dentometry.report.picture import TONES, part_to_show
+from dentometry.report.picture import backdrop, part_to_show
 
 UNIT = 0.46
 """Points to a display unit, so that labels stay readable however small the picture is."""
@@ -67,11 +67,8 @@ class Overlay(Flowable):
     def _picture(self) -> None:
         canvas, (width, height), (low, high) = self.canv, self.size, (self.low, self.high)
         across, down = np.ceil(self.size * DOTS_PER_POINT).astype(int).tolist()
-        grey = Image.fromarray(self.radiograph.pixels).resize(
-            (across, down), Image.Resampling.BICUBIC, (*low, *high), reducing_gap=1.0
-        )
         jpeg = io.BytesIO()
-        grey.point(TONES).save(jpeg, "JPEG", quality=80)
+        backdrop(self.radiograph, (across, down), (*low, *high)).save(jpeg, "JPEG", quality=80)
         canvas.saveState()
         canvas.translate((self.width - width) / 2, self.below)
         canvas.drawImage(ImageReader(jpeg), 0, 0, width, height)
@@ -97,7 +94,7 @@ class Overlay(Flowable):
         canvas.restoreState()
         canvas.setFont(text.REGULAR, text.NOTE.fontSize)
         canvas.setFillColor(text.INK)
-        canvas.drawString(x + 25, y - text.NOTE.fontSize * text.CAP_HEIGHT / 2, name)
+        canvas.drawString(x + 25, y - text.NOTE.fontSize * CAP_HEIGHT / 2, name)
 
 
 class Diagram(Flowable):

@@ -1,13 +1,13 @@
 """Fonts, inks and paragraph styles, and the one way from plain text to a paragraph."""
 
-import re
 import unicodedata
+from functools import cache
 from html import escape
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from reportlab.lib.colors import HexColor
+from reportlab.lib.colors import Color, HexColor
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
@@ -20,12 +20,10 @@ INK, MUTED, RULE, TINT = "#18212e", "#5b6777", "#d3d9e1", "#f2f5f8"
 NAVY, AMBER, CRIMSON, GREEN = "#1c4e80", "#a35c00", "#b3205a", "#1b6e4a"
 
 REGULAR, BOLD = "OpenSans-Regular", "OpenSans-Semibold"
-CAP_HEIGHT = 0.714
 LONGEST_CELL = 256
 # Open Sans lacks letters that names need: Azerbaijani, Yoruba, pinyin, polytonic Greek.
 _SPARES = {REGULAR: "NotoSans-Regular", BOLD: "NotoSans-Semibold"}
 _SPARE_FONTS = Path(__file__).with_name("fonts")
-_SIGN = re.compile(r"(?<![^\s(])-(?=\d)")
 
 
 def _load(folder: Path, name: str) -> set[str]:
@@ -36,12 +34,27 @@ def _load(folder: Path, name: str) -> set[str]:
 
 
 _USUAL = _load(FONTS, REGULAR) & _load(FONTS, BOLD)
-_KNOWN = _USUAL | (_load(_SPARE_FONTS, _SPARES[REGULAR]) & _load(_SPARE_FONTS, _SPARES[BOLD]))
+
+
+@cache
+def _spare() -> set[str]:
+    """Few reports need these fonts, and they are slow to load."""
+    return _load(_SPARE_FONTS, _SPARES[REGULAR]) & _load(_SPARE_FONTS, _SPARES[BOLD])
+
+
+def _is_known(character: str) -> bool:
+    return character in _USUAL or character in _spare()
+
+
+@cache
+def ink(colour: str) -> Color:
+    """ReportLab tries to evaluate a string as Python each time that it is given one."""
+    return HexColor(colour)
 
 
 def style(size: float, colour: str = INK, font: str = REGULAR, **more: Any) -> ParagraphStyle:
     return ParagraphStyle(
-        font, fontName=font, fontSize=size, leading=1.35 * size, textColor=HexColor(colour), **more
+        font, fontName=font, fontSize=size, leading=1.35 * size, textColor=ink(colour), **more
     )
 
 
@@ -72,11 +85,11 @@ def for_cell(text: str) -> str:
 
 
 def can_print(text: str) -> bool:
-    return _KNOWN.issuperset(_composed(text))
+    return all(map(_is_known, _composed(text)))
 
 
 def _spelt(text: str) -> str:
-    return "".join(c if c in _KNOWN else f"[U+{ord(c):04X}]" for c in _composed(text))
+    return "".join(c if _is_known(c) else f"[U+{ord(c):04X}]" for c in _composed(text))
 
 
 def _composed(text: str) -> str:
@@ -91,8 +104,3 @@ def one_line(text: str, look: ParagraphStyle, width: float) -> Paragraph:
         if line.wrap(width, look.leading)[1] <= look.leading:
             return line
         kept = kept[: -1 - len(kept) // 10]
-
-
-def figures(text: str) -> str:
-    """With true minus signs. Not for a name or an ID, whose hyphens must stay."""
-    return _SIGN.sub("−", text)
