@@ -10,7 +10,7 @@ from dentometry.ceph.facing import facing
 from dentometry.ceph.formulas import MEASURES, MeasureDefinition, Unit
 from dentometry.ceph.tracing import Tracing
 from dentometry.core.geometry import Array
-from dentometry.core.intervals import INTERVAL_SDS, probe, standard_deviation
+from dentometry.core.intervals import INTERVAL_SDS, probe, standard_deviations
 from dentometry.core.landmark import Landmark
 
 __all__ = ["MEASURES", "Measure", "MeasureDefinition", "Unit", "measure", "values"]
@@ -38,12 +38,14 @@ def measure(
     `interval_scales` holds the calibrated widening of each measure's interval.
     """
     found = _evaluate(probe(landmarks, pixel))
+    sds = standard_deviations(np.array([*found.values()], ndmin=2))
+    reaches = dict(zip(found, (INTERVAL_SDS * sds).tolist(), strict=False))
     measures = {}
     for key, definition in MEASURES.items():
         value = interval = None
         if key in found and (in_mm or definition.unit != "mm"):
             value = float(found[key][0])
-            reach = INTERVAL_SDS * standard_deviation(found[key]) * interval_scales.get(key, 1.0)
+            reach = reaches[key] * interval_scales.get(key, 1.0)
             interval = (value - reach, value + reach) if isfinite(reach) else None
         measures[key] = Measure(value, definition.unit, interval)
     return measures

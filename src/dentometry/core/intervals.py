@@ -16,20 +16,25 @@ def probe(landmarks: Mapping[str, Landmark], pixel: tuple[float, float]) -> dict
     Row 0 is the tracing itself. Each later pair of rows moves one landmark by one SD, both ways
     along one axis of its region. Points are multiplied by the pixel's width and height.
     """
-    points = np.array([landmark.point for landmark in landmarks.values()]).reshape(-1, 1, 2)
+    points = np.array([(one.x, one.y) for one in landmarks.values()], float).reshape(-1, 1, 2)
+    moves = np.array([one.region.deviations for one in landmarks.values()]).reshape(-1, 2, 2)
     rows = points.repeat(1 + 4 * len(landmarks), axis=1)
-    for index, landmark in enumerate(landmarks.values()):
-        deviations = landmark.region.deviations
-        rows[index, 1 + 4 * index : 5 + 4 * index : 2] += deviations
-        rows[index, 2 + 4 * index : 5 + 4 * index : 2] -= deviations
+    own = np.arange(len(landmarks))[:, None]
+    rows[own, 4 * own + (1, 3)] += moves
+    rows[own, 4 * own + (2, 4)] -= moves
     return dict(zip(landmarks, rows * pixel, strict=True))
 
 
 def standard_deviation(values: Array) -> float:
-    """The SD of a formula, from its values on the rows of `probe`.
+    return float(standard_deviations(values))
+
+
+def standard_deviations(values: Array) -> Array:
+    """The SDs of formulas. The last axis holds each one's values on the rows of `probe`.
 
     Each move is measured from row 0, so a formula with a fold, such as an angle near zero, does
     not seem certain because both moves change it alike.
     """
-    squares = np.sort(np.square(values[1:] - values[0]))  # Else the points' order sways the sum.
-    return float(np.sqrt(squares.sum() / 2))
+    squares = np.square(values[..., 1:] - values[..., :1])
+    squares.sort()  # Else the points' order sways the sum.
+    return np.asarray(np.sqrt(squares.sum(axis=-1) / 2))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import cos, radians, sin
 from typing import Literal
 
 import numpy as np
@@ -42,7 +43,9 @@ class Region:
     @property
     def deviations(self) -> Array:
         """Two rows: one SD along each axis."""
-        return (Affine.turn(self.angle_deg).linear * self.radii).T / REGION_SDS
+        (major, minor), turn = self.radii, radians(self.angle_deg)
+        x, y = cos(turn), sin(turn)
+        return np.array([[x * major, y * major], [-y * minor, x * minor]]) / REGION_SDS
 
     @property
     def longest_radius(self) -> Array:
