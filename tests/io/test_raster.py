@@ -92,6 +92,21 @@ def test_a_tiff_of_signed_or_unsigned_integers(tmp_path):
     np.testing.assert_allclose(read(path).pixels, GREY, atol=1)
 
 
+@pytest.mark.parametrize("order", ["<u2", ">u2"])
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+@pytest.mark.parametrize("strip_rows", [48, 5])
+def test_a_plain_deep_tiff_reads_as_a_png_does(tmp_path, order, orientation, strip_rows):
+    expected = read(saved(tmp_path, TWELVE_BITS, "PNG", exif=turned(orientation))).pixels
+    tags = {0x0112: orientation, 0x0116: strip_rows}
+    path = saved(tmp_path, TWELVE_BITS.astype(order), "TIFF", tiffinfo=tags)
+    assert np.array_equal(read(path).pixels, expected)
+
+
+def test_a_large_file_has_its_hash_too(tmp_path):
+    path = saved(tmp_path, np.tile(TWELVE_BITS, (25, 25)), "TIFF")
+    assert read(path).sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
 def test_deep_colour_in_planes_is_refused_and_not_scrambled(tmp_path):
     cv2.imwrite(str(path := tmp_path / "scan.tif"), np.dstack([TWELVE_BITS] * 3))
     planes = b"\x1c\x01\x03\0\x01\0\0\0"

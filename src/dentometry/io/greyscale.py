@@ -13,7 +13,7 @@ Values = NDArray[np.float64]
 Curve = Callable[[Values], Values]
 
 _SAMPLE_PIXELS = 250_000
-_BAND_PIXELS = 250_000
+_BAND_PIXELS = 60_000
 
 
 def ramp(black: float, white: float) -> Curve:
@@ -27,7 +27,8 @@ class Histogram:
     def __init__(self, stored: Stored, rescale: Curve | None = None) -> None:
         step = max(1, round((stored.size / _SAMPLE_PIXELS) ** 0.5))
         sample = stored[::step, ::step]
-        sample = sample[np.isfinite(sample)]
+        # Every value fits, and numpy sorts 32 bits many times faster than 16.
+        sample = sample[np.isfinite(sample)].astype(np.promote_types(stored.dtype, np.float32))
         levels, counts = np.unique(sample if sample.size else [0], return_counts=True)
         self.values: Values = levels.astype(np.float64)
         if rescale:

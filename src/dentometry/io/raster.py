@@ -25,6 +25,7 @@ _WHITE_IS_ZERO = 0
 _UNSIGNED = 1
 _PLANES = 2
 _MAX_PAGES = 16
+_PLAIN_TYPES = {"I;16": "<u2", "I;16B": ">u2"}
 _STDERR_LOCK = threading.Lock()
 
 # Without a handler, Python prints what Pillow logs about a damaged TIFF.
@@ -73,20 +74,39 @@ def _decode(file: BinaryIO, image: ImageFile.ImageFile) -> Pixels:
         if grey is not None and image.mode == "L" and not _is_turned(image):
             return grey
 
-    loaded = _load(image)
-    if loaded.mode.startswith(("I", "F")):
-        stored = np.asarray(loaded)
+    if image.mode.startswith(("I", "F")):
+        stored = _read_plain(file, image)
+        if stored is None:
+            stored = np.asarray(_load(image))
         # Pillow takes 32-bit integers for signed, and inverts white-is-zero only up to eight bits.
         if stored.dtype == np.int32 and tiff.get(Tag.SampleFormat, _UNSIGNED) == _UNSIGNED:
             stored = stored.view(np.uint32)
         invert = tiff.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO
         return render(stored, Histogram(stored).stretch(), invert=invert)
 
+    loaded = _load(image)
     if loaded.mode == "P" and loaded.has_transparency_data:
         loaded = loaded.convert("RGBA")
     pixels = np.asarray(loaded if loaded.mode == "L" else loaded.convert("L"))
     hidden = _hidden(loaded)
     return pixels if hidden is None else pixels * ~hidden
+
+
+def _read_plain(file: BinaryIO, image: ImageFile.ImageFile) -> Stored | None:
+    """A 16-bit TIFF whose rows lie in the file as they are shown. Pillow would copy them thrice."""
+    dtype = _PLAIN_TYPES.get(image.mode)
+    if image.format != "TIFF" or dtype is None or _is_turned(image):
+        return None
+    (width, height), start, rows = image.size, image.tile[0].offset, 0
+    for decoder, box, offset, arguments in image.tile:
+        in_place = box and box[:3] == (0, rows, width) and offset == start + 2 * width * rows
+        if not (box and in_place and decoder == "raw" and arguments == (image.mode, 0, 1)):
+            return None
+        rows = box[3]
+    if rows != height:
+        return None
+    file.seek(start)
+    return np.fromfile(file, dtype, width * height).reshape(height, width)
 
 
 def _load(image: ImageFile.ImageFile) -> Image.Image:

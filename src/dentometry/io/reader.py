@@ -4,16 +4,18 @@ import hashlib
 import re
 import stat
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from dentometry.core.errors import RefusedError
 from dentometry.core.radiograph import Radiograph
+from dentometry.io.files import digest_of
 from dentometry.io.limits import DAMAGED, MAX_BYTES, TOO_MANY_BYTES, UnreadableError
 from dentometry.io.raster import read_raster
 
@@ -32,6 +34,7 @@ _SIGNATURES = (
     ("DICOM", rb"[\x02\x08]\0[\0-\x20]\0|\0\x08\0[\0-\x20]"),
 )
 _HEAD_BYTES = 132
+_HASH_ASIDE_FROM = 2_000_000
 # Formats that cannot be read are listed too, so that they are refused and not passed over.
 _IMAGE_SUFFIX = re.compile(
     r"\.(jpe?g|jpe|jfif|png|tiff?|bmp|dib|webp|dcm|dicom|dic|ima|rvg"
@@ -106,11 +109,30 @@ def _read(path: Path) -> Radiograph:
         raise UnreadableError("the file is empty. Copy or export it again.")
     if status.st_size > MAX_BYTES:
         raise UnreadableError(TOO_MANY_BYTES)
+    with path.open("rb") as file, _hashing(path, status.st_size) as sha256:
+        return replace(_decode(file), path=path, sha256=sha256())
+
+
+@contextmanager
+def _hashing(path: Path, size: int) -> Iterator[Callable[[], str]]:
+    """Gives a way to the file's SHA-256. A large file is hashed while it is decoded."""
+    if size < _HASH_ASIDE_FROM:
+        yield lambda: digest_of(path)
+        return
+    digests: list[str] = []
+
+    def run() -> None:
+        with suppress(OSError, ValueError):  # A refusal closes the file, and so need not wait.
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+
+    def digest() -> str:
+        thread.join()
+        return digests[0]
+
     with path.open("rb") as file:
-        radiograph = _decode(file)
-        file.seek(0)
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    return replace(radiograph, path=path, sha256=sha256)
+        thread = Thread(target=run)
+        thread.start()
+        yield digest
 
 
 def _decode(file: BinaryIO) -> Radiograph:
