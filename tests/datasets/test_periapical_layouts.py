@@ -104,7 +104,7 @@ def test_cephalograms_survive_coco(tmp_path_factory, landmarks, spacing, splits,
     bare = replace(drawn_tooth(roots=3), mesial_known=False, roots_known=False, apex_cut=True)
     both = [skull, film(folder, teeth=(bare,), findings_known=False, notes=("a note",))]
     coco.write(both, folder / "out")
-    assert_same(both, coco.load(folder / "out"))
+    assert_same(both, coco.survey(folder / "out").samples)
 
 
 @pytest.mark.parametrize("write", [coco.write, yolo_pose.write])
@@ -129,7 +129,7 @@ def test_dicom_and_turned_images_are_copied_as_they_are_shown(tmp_path):
     Image.linear_gradient("L").resize((90, 70)).save(tmp_path / "turned.jpg", exif=exif)
     paths = [tmp_path / "turned.jpg", Path(built_in.__path__[0], "periapical.dcm")]
     coco.write([replace(film(tmp_path), path=path) for path in paths], tmp_path / "out")
-    for path, copy in zip(paths, coco.load(tmp_path / "out"), strict=True):
+    for path, copy in zip(paths, coco.survey(tmp_path / "out").samples, strict=True):
         assert np.array_equal(Image.open(copy.path), read(path).pixels)
         assert copy.spacing_mm is None, "labels with no spacing may have ruled the file's out"
 
@@ -143,7 +143,7 @@ def test_a_users_coco_needs_none_of_our_fields_and_gets_no_credit(data, tmp_path
         annotation.pop("attributes", None), annotation.pop("segmentation")
     (folder / "annotations.json").write_text(json.dumps(content | {"info": {}}))
     assert not credits_for(load_set(folder))
-    for old, new in zip(real, coco.load(folder), strict=True):
+    for old, new in zip(real, coco.survey(folder).samples, strict=True):
         assert (new.splits, new.jaw) == (frozenset(), old.jaw if old.teeth else None)
         assert_same([(t.points, t.box) for t in old.teeth], [(t.points, t.box) for t in new.teeth])
         assert not any(tooth.outlined for tooth in new.teeth)
@@ -161,7 +161,7 @@ def test_each_exporters_folders_and_origin(tmp_path, labels, image, attributes, 
     skull = {"keypoints": [10, 20, 2, 0, 0, 0, 5, 5, 1], "attributes": attributes}
     write_coco(tmp_path / labels, [("head", ["Sella", "Nasion", "X"])], [skull])
     blank(tmp_path / "train" / "a.jpg"), blank(tmp_path / image)
-    (sample,) = coco.load(tmp_path)
+    (sample,) = coco.survey(tmp_path).samples
     assert (sample.kind, sample.path, sample.splits) == ("ceph", tmp_path / image, {"val"})
     assert (list(sample.landmarks), sample.landmarks["Sella"][0]) == (["Sella", "X"], x)
 
@@ -185,7 +185,7 @@ def test_points_drawn_apart_from_turned_boxes_find_their_teeth(tmp_path):
     categories = [("double_root", []), *((name, ["point"]) for name in named)]
     write_coco(tmp_path / "annotations.json", categories, [box, *loose])
     blank(tmp_path / "a.jpg")
-    (sample,) = coco.load(tmp_path)
+    (sample,) = coco.survey(tmp_path).samples
     assert_same(tooth.points, sample.teeth[0].points)
     assert (sample.teeth[0].axis_deg, sample.teeth[0].furcation) == (25, "healthy")
     assert sample.notes == ("ARR at (5, 5) could not be matched to a tooth",)
@@ -234,7 +234,7 @@ def test_perio_kpt_gives_back_the_real_teeth(data, tmp_path, styles):
             folder, turned = tmp_path / part.format(f"{style}_box"), style == "rotating"
             write_perio_kpt(samples, folder, rotating=turned, keypoints=style == styles[0])
     assert layout_of(tmp_path) == "perio-KPT"
-    loaded = {sample.name: sample for sample in perio_kpt.load(tmp_path)}
+    loaded = {sample.name: sample for sample in perio_kpt.survey(tmp_path).samples}
     assert [min(loaded[s.name].splits) for s in real[:5]] == [
         "fold0", "fold1", "fold1", "test", "external",
     ]  # fmt: skip
@@ -292,7 +292,7 @@ def test_yolo_pose_is_read_back_as_the_papers_layout(data, tmp_path):
         (part := tmp_path / "standard_box" / f"f{fold}" / "val").mkdir(parents=True)
         for name in ("images", "labels"):
             (tmp_path / "yolo" / name / f"fold{fold}").rename(part / name)
-    loaded = {sample.name: sample for sample in perio_kpt.load(tmp_path)}
+    loaded = {sample.name: sample for sample in perio_kpt.survey(tmp_path).samples}
     for old in real:
         assert_same([t.points for t in old.teeth], [t.points for t in loaded[old.name].teeth])
 

@@ -29,10 +29,6 @@ def holds(folder: Path) -> bool:
     return (folder / MARKER).exists()
 
 
-def load(folder: Path) -> list[Sample]:
-    return survey(folder).samples
-
-
 def survey(folder: Path) -> Survey:
     """Splits: `train`, which is `fit` and `tune` together, `valid` and `test`.
 

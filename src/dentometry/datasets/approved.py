@@ -9,7 +9,7 @@ import numpy as np
 from dentometry.core.errors import RefusedError
 from dentometry.core.landmark import Landmark
 from dentometry.datasets.cleaning import jaw_of, tooth_from
-from dentometry.datasets.headers import with_numbered_patients
+from dentometry.datasets.headers import patient_key, with_numbered_patients
 from dentometry.datasets.sample import LabelledFinding, LabelledTooth, Points, Sample
 from dentometry.datasets.splits import splits_named
 from dentometry.datasets.survey import Remark, Survey, folders_in, json_files, starts_with_keys
@@ -25,10 +25,6 @@ LEAST_MOVE = 1.0
 
 def holds(folder: Path) -> bool:
     return any(map(_is_result, json_files(folder)))
-
-
-def load(folder: Path) -> list[Sample]:
-    return survey(folder).samples
 
 
 def survey(folder: Path) -> Survey:
@@ -72,7 +68,6 @@ def _sample(result: Result, path: Path, folder: Path) -> Sample:
     if not (result.landmarks or result.teeth or result.findings):
         raise RefusedError("it has no points")
     image = source_image(result.source, path)
-    who = identify(image, result.source.sha256, path)
     teeth = tuple(_tooth(tooth) for tooth in result.teeth if tooth.landmarks)
     return Sample(
         name=image.stem,
@@ -90,7 +85,7 @@ def _sample(result: Result, path: Path, folder: Path) -> Sample:
         teeth=teeth,
         unmeasurable=tuple(tooth.box for tooth in result.teeth if not tooth.landmarks),
         findings=tuple(map(_finding, result.findings)),
-        patient=who.group or (who.patient_id and f"{who.issuer or ''} {who.patient_id}"),
+        patient=patient_key(identify(image, result.source.sha256, path)),
     )
 
 

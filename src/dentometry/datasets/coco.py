@@ -16,7 +16,7 @@ from dentometry.datasets.sample import Sample
 from dentometry.datasets.splits import splits_named
 from dentometry.datasets.survey import Remark, Survey, json_files, label_folders, starts_with_keys
 
-__all__ = ["holds", "load", "survey", "write"]
+__all__ = ["holds", "survey", "write"]
 
 SEPE_MARK = "root outlines by the dental professionals of the UCI SEPE Lab set"
 """In the description of the set that the bundled periapical model learnt from."""
@@ -34,10 +34,6 @@ _SIGNS = (("categories",), ("category_id",), ("images", "file_name"))
 
 def holds(folder: Path) -> bool:
     return any(_label_files(folder))
-
-
-def load(folder: Path) -> list[Sample]:
-    return survey(folder).samples
 
 
 def survey(folder: Path) -> Survey:

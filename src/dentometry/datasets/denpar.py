@@ -27,6 +27,7 @@ from dentometry.datasets.cleaning import jaw_of, place, tooth_from
 from dentometry.datasets.image_headers import CORNER_ORIGIN, radiograph_of, size_of
 from dentometry.datasets.loose_points import BareTooth, LoosePoint, match_points
 from dentometry.datasets.sample import LabelledTooth, Points, Sample
+from dentometry.datasets.survey import Survey
 from dentometry.io.reader import is_radiograph_file
 from dentometry.io.validation import first_mistake
 
@@ -69,6 +70,10 @@ File = TypeVar("File", bound=_File)
 
 def holds(folder: Path) -> bool:
     return bool(_parts(folder))
+
+
+def survey(folder: Path) -> Survey:
+    return Survey(load(folder))
 
 
 def load(folder: Path) -> list[Sample]:

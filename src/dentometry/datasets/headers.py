@@ -1,30 +1,32 @@
 """What an image's own file adds to its labels: the spacing, and whose it is."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from dentometry.datasets.sample import Sample
-from dentometry.io.identity import from_tags
-from dentometry.io.reader import read_header
+from dentometry.io.identity import Identity, from_tags
+from dentometry.io.reader import header_if_sound
 
 
 def with_header(sample: Sample) -> Sample:
     """The labels' spacing and patient come first. The pixels' shape is always the file's."""
-    header = None
-    with suppress(Exception):  # Whatever reads the image will say what is wrong with it.
-        header = read_header(sample.path)
+    header = header_if_sound(sample.path)
     if header is None:
         return sample
     from dentometry.io import dicom_tags as tags
 
-    spacings, identity = tags.spacings(header, []), from_tags(header)
-    patient = identity.patient_id and f"{identity.issuer or ''} {identity.patient_id}"
+    spacings = tags.spacings(header, [])
     return replace(
         sample,
         spacing_mm=sample.spacing_mm or (spacings[0].x if spacings else None),
         aspect=tags.aspect(header, spacings, []),
-        patient=sample.patient or patient,
+        patient=sample.patient or patient_key(from_tags(header)),
+    )
+
+
+def patient_key(identity: Identity) -> str | None:
+    return identity.group or (
+        identity.patient_id and f"{identity.issuer or ''} {identity.patient_id}"
     )
 
 

@@ -39,10 +39,6 @@ def holds(folder: Path) -> bool:
     return (folder / MARKER).exists()
 
 
-def load(folder: Path) -> list[Sample]:
-    return survey(folder).samples
-
-
 def survey(folder: Path) -> Survey:
     """Splits: `train` (`fit` and `tune`), `test` (`test1` and `test2`) and `test1-unseen`.
 

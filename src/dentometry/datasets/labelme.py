@@ -11,7 +11,6 @@ from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.tables import decoded
 from dentometry.datasets.image_files import ImageFiles
 from dentometry.datasets.image_headers import CORNER_ORIGIN, size_of
-from dentometry.datasets.sample import Sample
 from dentometry.datasets.spelling import class_named, keypoint_named
 from dentometry.datasets.splits import splits_named
 from dentometry.datasets.survey import Remark, Survey, folders_in, json_files, starts_with_keys
@@ -35,10 +34,6 @@ class _File(BaseModel):
 
 def holds(folder: Path) -> bool:
     return any(starts_with_keys(path, "shapes") for path in json_files(folder))
-
-
-def load(folder: Path) -> list[Sample]:
-    return survey(folder).samples
 
 
 def survey(folder: Path) -> Survey:

@@ -12,6 +12,7 @@ from dentometry.core.geometry import Array, Box, Size, bounding_box, box_area
 from dentometry.datasets.cleaning import CLASSES, jaw_of, midline, strays, tooth_from, upright
 from dentometry.datasets.image_headers import CORNER_ORIGIN, size_of
 from dentometry.datasets.sample import LabelledFinding, LabelledTooth, Points, Sample
+from dentometry.datasets.survey import Survey
 from dentometry.io.reader import is_radiograph_file
 from dentometry.perio.tooth import FURCATION_LEVELS, KEYPOINTS
 
@@ -42,7 +43,7 @@ def holds(folder: Path) -> bool:
     return bool(_folds(folder))
 
 
-def load(folder: Path) -> list[Sample]:
+def survey(folder: Path) -> Survey:
     """Splits: `fold0` to `fold4`, which are each fold's `val`; `test`; and `external`.
 
     A copy with fewer folds also has `train`, for the images that no `val` holds.
@@ -64,7 +65,7 @@ def load(folder: Path) -> list[Sample]:
     samples = [_sample(image, splits) for part, splits in parts for image in _images(part)]
     for fold in folds:
         samples = _with_training(samples, fold)
-    return samples
+    return Survey(samples)
 
 
 def _folds(folder: Path) -> list[Path]:

@@ -10,7 +10,6 @@ import numpy as np
 from dentometry.core.errors import RefusedError, UsageError
 from dentometry.core.tables import SUFFIXES, Row, has_header, key, rows_under
 from dentometry.datasets.image_files import ImageFiles
-from dentometry.datasets.sample import Sample
 from dentometry.datasets.splits import splits_named
 from dentometry.datasets.survey import Remark, Survey, label_folders, visible_in
 from dentometry.datasets.tracings import Mark, Tracing, samples_from
@@ -36,10 +35,6 @@ _COORDINATES = (
 
 def holds(folder: Path) -> bool:
     return any(_tables(folder))
-
-
-def load(folder: Path) -> list[Sample]:
-    return survey(folder).samples
 
 
 def survey(folder: Path) -> Survey:

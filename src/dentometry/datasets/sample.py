@@ -1,6 +1,5 @@
 """The one type that every data set is read into."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from dentometry.core.geometry import Array, Box
 from dentometry.core.radiograph import Kind
+from dentometry.io.files import digest_of
 
 Points = dict[str, Array]
 
@@ -91,4 +91,4 @@ class Sample:
     """Otherwise nobody looked for ARR or PLS, so their absence teaches nothing."""
 
     def digest(self) -> str:
-        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:10]
+        return digest_of(self.path)[:10]

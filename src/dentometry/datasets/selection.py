@@ -35,12 +35,10 @@ __all__ = [
 
 
 class Layout(Protocol):
-    """A module. It may also have a `CREDIT`, for samples that bring none of their own, and a
-    `survey(folder)`, which is `load` with the files that were passed over.
-    """
+    """A module. It may also have a `CREDIT`, for samples that bring none of their own."""
 
     def holds(self, folder: Path) -> bool: ...
-    def load(self, folder: Path) -> list[Sample]: ...
+    def survey(self, folder: Path) -> Survey: ...
 
 
 # The first that holds a folder reads it.
@@ -128,7 +126,7 @@ def survey(folder: Path) -> Survey:
         raise UsageError(_no_such_set(folder, ""))
     layout = LAYOUTS[name]
     try:
-        found = layout.survey(folder) if hasattr(layout, "survey") else Survey(layout.load(folder))
+        found = layout.survey(folder)
     except UsageError:
         raise
     except (OSError, LookupError, TypeError, ValueError) as error:
