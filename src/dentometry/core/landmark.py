@@ -45,7 +45,7 @@ class Region:
         """Two rows: one SD along each axis."""
         (major, minor), turn = self.radii, radians(self.angle_deg)
         x, y = cos(turn), sin(turn)
-        return np.array([[x * major, y * major], [-y * minor, x * minor]]) / REGION_SDS
+        return np.asarray(np.divide([[x * major, y * major], [-y * minor, x * minor]], REGION_SDS))
 
     @property
     def longest_radius(self) -> Array:

@@ -10,7 +10,7 @@ from dentometry.core.geometry import Array, Box, dot, length, unit
 from dentometry.core.intervals import INTERVAL_SDS, probe, standard_deviation
 from dentometry.core.landmark import REGION_SDS, Landmark
 from dentometry.perio.staging import PblClass, Stage, pbl_class, stage
-from dentometry.perio.tooth import APEXES, FURCATION_LEVELS, SIDES, Side, Tooth
+from dentometry.perio.tooth import APEXES, FURCATION_LEVELS, SIDES, Side, Tooth, apex_of
 
 Furcation = Literal["involved", "not seen"]
 HEALTHY_GAP_MM = 2.0
@@ -80,7 +80,7 @@ def depths(
     points = probe(tooth.landmarks, pixel)
     rootward = unit(tooth.rootward * pixel)
     to_bone = dot(points[bone] - points[cej], rootward)
-    if ("RL-c" if tooth.roots == 1 else f"RL-{side[0]}") not in points:
+    if apex_of(tooth.roots, side) not in points:
         return to_bone, None
     roots = [dot(points[a] - points[cej], rootward) for a in APEXES[tooth.roots] if a in points]
     return to_bone, np.min(roots, axis=0)

@@ -74,6 +74,11 @@ def keypoints_of(roots: int) -> tuple[str, ...]:
     return "CEJ-m", "BL-m", "CEJ-d", "BL-d", *APEXES[roots], *furcation
 
 
+def apex_of(roots: int, side: Side) -> str:
+    """The apex without which a site has no root length."""
+    return "RL-c" if roots == 1 else f"RL-{side[0]}"
+
+
 def axis_of(crownward: Array) -> tuple[float, Literal["up", "down"]]:
     """A tooth's `axis_deg` and `crown`, from a vector that runs from its root to its crown."""
     direction = float(signed_angle(np.array([0.0, -1.0]), crownward))

@@ -5,7 +5,7 @@ from dentometry.core.geometry import Box
 from dentometry.io.result import Result
 from dentometry.report import ceph_drawing, ceph_wording, palette, panel
 from dentometry.report.canvas import Canvas, shorten
-from dentometry.report.wording import printable, quantity, span
+from dentometry.report.wording import NOT_KNOWN, printable, quantity, span
 
 GROUPS = {
     "Jaws": ("SNA", "SNB", "ANB", "Wits", "APDI", "facial-angle", "convexity"),
@@ -33,7 +33,7 @@ def paint(canvas: Canvas, area: Box, result: Result) -> None:
     detail = f"From ANB {quantity(anb.value, 'deg')}, 95% interval {span(anb.interval, 'deg')}"
     if anb.value is None:
         detail = f"No ANB: {'; '.join(ceph_wording.why_missing(result, ['ANB']))}"
-    headline = ceph_wording.skeletal(result) or "Not known"
+    headline = ceph_wording.skeletal(result) or NOT_KNOWN
     title = "Cephalometric analysis"
     top = panel.heading(canvas, area, title, "Skeletal class", headline, detail, palette.BLUE)
 

@@ -6,7 +6,7 @@ from dentometry.perio.bone_loss import Site
 from dentometry.perio.staging import STAGE_II_FROM, STAGE_III_ABOVE
 from dentometry.report import palette, panel, perio_drawing, perio_wording
 from dentometry.report.canvas import Canvas, wrap
-from dentometry.report.wording import quantity
+from dentometry.report.wording import NOT_KNOWN, quantity
 
 TALLEST_ROW, SHORTEST_ROW = 46, 21
 TOOTH_GAP = 0.4
@@ -26,7 +26,7 @@ LEGEND: tuple[tuple[panel.Swatch, str, str], ...] = (
 
 
 def paint(canvas: Canvas, area: Box, result: Result) -> None:
-    headline, detail, colour = "Not known", "No site has a percentage", palette.GREY
+    headline, detail, colour = NOT_KNOWN, "No site has a percentage", palette.GREY
     if worst := perio_wording.worst_site(result):
         name, site = worst
         headline = f"{perio_wording.loss(site)} bone loss at {name}"

@@ -7,7 +7,7 @@ from dentometry.io.result import Result
 from dentometry.perio.bone_loss import Site
 from dentometry.perio.numbering import number_in
 from dentometry.perio.staging import stage_is_open
-from dentometry.perio.tooth import FINDINGS, Side, Tooth
+from dentometry.perio.tooth import FINDINGS, Side, Tooth, apex_of
 from dentometry.report.wording import MISSING, counted, quantity, span
 
 OPEN_MARK = "*"
@@ -77,7 +77,7 @@ def unmeasured(result: Result) -> str:
 def why_missing(tooth: Tooth, side: Side) -> str:
     if not {f"CEJ-{side[0]}", f"BL-{side[0]}"} <= tooth.landmarks.keys():
         return "CEJ or bone level not in view"
-    if ("RL-c" if tooth.roots == 1 else f"RL-{side[0]}") not in tooth.landmarks:
+    if apex_of(tooth.roots, side) not in tooth.landmarks:
         return "apex not in view"
     return "bone level or root length too unclear"
 
