@@ -1,5 +1,7 @@
 """Finds cephalometric landmarks: on the whole skull first, then on patches about each guess."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from dentometry.core.geometry import Affine, Array, inside, length
@@ -29,7 +31,7 @@ def observe(bundle: Bundle, picture: Picture, _radiograph: Radiograph) -> Observ
     guesses = aligned(_on_skull(bundle, skull_image))
     to_picture = aligned_on(mean_shape, guesses)
 
-    groups = _neighbours(mean_shape)
+    groups = _neighbours(geometry.mean_shape)
     finenesses = {
         "patch": geometry.patch_mm_per_pixel,
         "detail": geometry.detail_mm_per_pixel,
@@ -59,8 +61,9 @@ def _on_skull(bundle: Bundle, image: Image) -> Array:
     return points
 
 
-def _neighbours(mean_shape: Array) -> list[list[int]]:
-    close = length(mean_shape[:, None] - mean_shape) < SHARED_PATCH_MM
+@lru_cache(maxsize=8)
+def _neighbours(mean_shape: tuple[tuple[float, float], ...]) -> list[list[int]]:
+    close = length(np.array(mean_shape)[:, None] - mean_shape) < SHARED_PATCH_MM
     groups, left = [], np.ones(len(mean_shape), bool)
     while left.any():
         members = close[((close & left).sum(axis=1) * left).argmax()] & left

@@ -48,28 +48,28 @@ def recognise(picture: Picture) -> Recognition:
 
     quarters = -int(scores_of(VIEWS[:1])[1].argmax()) % 4
     kinds, turns, mirrored, inverted = scores_of([(quarters, False), (quarters, True)])
-    ceph, periapical, *others = kinds.mean(axis=0).tolist()
-    log_odds, negative = max(ceph, periapical) - max(others), float(inverted.mean())
+    (kind, log_odds), negative = _likeliest(kinds), float(inverted.mean())
     if min(log_odds, abs(negative), (turns[:, :1] - turns[:, 1:]).min()) < BEYOND_DOUBT:
         return _by_vote(picture, *scores_of(VIEWS))
     view = picture.turned(quarters, bool(mirrored[0] > mirrored[1]))
-    return Recognition(
-        "ceph" if ceph > periapical else "periapical",
-        log_odds,
-        [view.negative() if negative > 0 else view],
-    )
+    return Recognition(kind, log_odds, [view.negative() if negative > 0 else view])
+
+
+def _likeliest(kinds: Image) -> tuple[Kind, float]:
+    """Of the two that can be measured, with its log odds against those that cannot."""
+    ceph, periapical, *others = kinds.mean(axis=0).tolist()
+    return "ceph" if ceph > periapical else "periapical", max(ceph, periapical) - max(others)
 
 
 def _by_vote(
     picture: Picture, kinds: Image, turns: Image, mirrored: Image, inverted: Image
 ) -> Recognition:
     """All eight turns and mirrorings vote on the kind, and on which is upright."""
-    ceph, periapical, bitewing, other = kinds.mean(axis=0).tolist()
-    if bitewing > max(ceph, periapical, other):
+    if KINDS[kinds.mean(axis=0).argmax()] == "bitewing":
         raise NotFoundError(
             "this looks like a bitewing, which shows no apex. Use a periapical radiograph."
         )
-    log_odds = max(ceph, periapical) - max(bitewing, other)
+    kind, log_odds = _likeliest(kinds)
     if log_odds < LOWEST_LOG_ODDS:
         raise NotFoundError(UNRECOGNISED)
 
@@ -80,9 +80,7 @@ def _by_vote(
     negative = float(inverted.mean())
     positives = views if negative < SURE_POLARITY else []
     negatives = [view.negative() for view in views if negative > -SURE_POLARITY]
-    return Recognition(
-        "ceph" if ceph > periapical else "periapical", log_odds, positives + negatives
-    )
+    return Recognition(kind, log_odds, positives + negatives)
 
 
 def _likely_turns(logits: Image) -> list[int]:
