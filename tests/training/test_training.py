@@ -15,6 +15,7 @@ from dentometry.samples import SAMPLES
 from dentometry.training import loop
 from dentometry.training.export import restore_int8
 from dentometry.training.networks.pyramid import Design, Network
+from dentometry.training.networks.thinning import thin
 from dentometry.training.objectives.heatmaps import point_loss
 from dentometry.training.optimiser import Schedule
 from dentometry.training.recipe import RECIPES, load_recipe
@@ -44,22 +45,35 @@ class Spots(Task):
         return loss
 
 
-def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+@pytest.mark.parametrize("share", [1.0, 0.25])
+def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, share):
     def fit(task, folder):
         monkeypatch.setattr(loop, "monotonic", lambda: len(task.losses))
-        return loop.fit(
-            task, Schedule(0.5, 8, 0.02), tmp_path / folder / "a.pt", Network.load_pretrained
-        )
+        schedule = Schedule(0.5, 8, 0.02, thin=share)
+        return loop.fit(task, schedule, tmp_path / folder / "a.pt", Network.load_pretrained)
 
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 10)
     unbroken, resumed = Spots(), Spots()
     fit(unbroken, "unbroken")
     with pytest.raises(KeyboardInterrupt):
         fit(Spots(stop_after=24), "broken")
-    fit(resumed, "broken")
+    network = fit(resumed, "broken")
+    assert network.stages[2][1].first.conv.out_channels == 256 * share
     assert len(unbroken.losses) == 30
     assert unbroken.losses[-1] < unbroken.losses[0] / 3
     assert resumed.losses == pytest.approx(unbroken.losses[20:], rel=1e-3)
+
+
+def test_thinning_loses_nothing_where_channels_repeat_each_other():
+    torch.manual_seed(0)
+    network, crops = Network(Spots.design).eval(), torch.randn(64, 1, 32, 32)
+    for block in (block for stage in network.stages for block in stage):
+        filters = block.first.conv.weight.detach()
+        filters[1::2] = 0.5 * filters[::2]
+    before, weights = network(crops)["maps"], sum(map(torch.numel, network.parameters()))
+    thin(network, 0.5, crops)
+    assert sum(map(torch.numel, network.parameters())) < 0.55 * weights
+    assert (network(crops)["maps"] - before).std() < 0.02 * before.std()
 
 
 def test_training_leaves_the_callers_arithmetic_as_it_was(tmp_path):

@@ -22,6 +22,7 @@ from dentometry.models.picture import Image
 from dentometry.training.networks.architecture import Architecture
 from dentometry.training.networks.layers import Unit
 from dentometry.training.networks.pyramid import Network
+from dentometry.training.networks.thinning import shape_like
 from dentometry.training.tasks.task import Task
 
 HEADS = ("maps", "scores")
@@ -122,6 +123,7 @@ def restore_int8(network: Network, path: Path, graph: Graph, crops: Image) -> No
     The batch norms that export folded away come back as identities, measured on `crops`.
     """
     convolutions = _convolutions(path)
+    shape_like(network, {f"{layer}.weight": own[0] for layer, own in convolutions.items()})
     for head in HEADS:
         if hasattr(network, head) and head in convolutions:
             layer, (weight, bias) = getattr(network, head), convolutions[head]

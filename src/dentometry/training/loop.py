@@ -8,6 +8,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ from torch.utils.data import DataLoader, Dataset
 from dentometry.core.errors import UsageError
 from dentometry.models.picture import Image
 from dentometry.training.networks.architecture import Architecture
+from dentometry.training.networks.thinning import load, thin
 from dentometry.training.optimiser import Optimiser, Schedule
 from dentometry.training.tasks.task import Task
 
@@ -27,6 +29,7 @@ CHECKPOINT_SECONDS = 60.0
 LONGEST_STEP_SECONDS = 30.0
 """A longer step was a pause, or a laptop asleep, and is not taken from the budget."""
 MOST_LOADERS = 6
+THINNING_CROPS = 96
 
 
 @cache
@@ -75,18 +78,14 @@ def fit(
     """
     team = processes()
     torch.manual_seed(team.process_index)
-    network, saved = task.network(), None
-    if team.is_main_process and checkpoint.exists():
-        saved = torch.load(checkpoint, "cpu", weights_only=True)
-    elif team.is_main_process:
-        initialise(network)
-    [saved] = broadcast_object_list([saved])
+    network = task.network()
+    start = _start(network, task, schedule, checkpoint, initialise) if team.is_main_process else {}
+    [start] = broadcast_object_list([start])
+    load(network, start["network"])
     network.to(device=team.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser, step, spent = Optimiser(network, schedule), 0, 0.0
-    if saved:
-        network.load_state_dict(saved["network"])
-        optimiser.resume(saved)
-        step, spent = saved["step"], saved["seconds"]
+    optimiser, step, spent = Optimiser(network, schedule), start["step"], start["seconds"]
+    if step:
+        optimiser.resume(start)
     shared = team.prepare_model(network)
 
     # Beside a GPU the cores are free to prepare its batches.
@@ -122,6 +121,22 @@ def fit(
             saved_at, losses = spent, []
     team.free_memory()
     return network.cpu().eval()
+
+
+def _start(
+    network: Architecture,
+    task: Task,
+    schedule: Schedule,
+    checkpoint: Path,
+    initialise: Callable[[Architecture], object],
+) -> dict[str, Any]:
+    if checkpoint.exists():
+        return dict(torch.load(checkpoint, "cpu", weights_only=True))
+    initialise(network)
+    if schedule.thin < 1:
+        crops, _ = task.batch(np.random.default_rng(0), THINNING_CROPS)
+        thin(network, schedule.thin, torch.from_numpy(crops))
+    return {"network": network.state_dict(), "step": 0, "seconds": 0.0}
 
 
 def _save(path: Path, state: dict[str, object]) -> None:

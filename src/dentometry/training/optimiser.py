@@ -23,10 +23,14 @@ class Schedule:
     """Otherwise Adam moves every weight."""
     decay: float = 0.0
     """Half of this times the filters' squared weights is added to the loss."""
+    thin: float = 1.0
+    """Before it learns, the network's blocks are cut down inside to this share of their width."""
 
     def __post_init__(self) -> None:
         if not (self.minutes > 0 and self.batch > 1 and 0 < self.rate < 1):
             raise ValueError("minutes must be above 0, batch above 1, and rate between 0 and 1")
+        if not 0 < self.thin <= 1:
+            raise ValueError("thin must be above 0 and at most 1")
         if self.decay < 0 or (self.steps is not None and self.steps < 1):
             raise ValueError("steps must be above 0, and decay not below it")
 

@@ -69,13 +69,14 @@ def plan(
 
 
 def on_splits(recipe: Recipe, splits: Splits) -> Recipe:
-    """In one phase, in which each network has the time of all its phases."""
+    """In one phase, in which each network has the time of all its phases, and its last width."""
     networks: dict[str, Schedule] = {}
     for phase in recipe.phases:
         for name, more in phase.networks.items():
             if first := networks.get(name):
                 steps = first.steps + more.steps if first.steps and more.steps else None
-                more = replace(first, minutes=first.minutes + more.minutes, steps=steps)
+                minutes, thin = first.minutes + more.minutes, min(first.thin, more.thin)
+                more = replace(first, minutes=minutes, steps=steps, thin=thin)
             networks[name] = more
     phase = Phase(
         train_on=splits[0],
@@ -97,12 +98,11 @@ def _fine_tuning(recipe: Recipe, start: Manifest) -> Recipe:
     if start.method in DONORS:
         changes["detector_side"] = start.graphs[NETWORKS[start.method][0]].size[0]
     recipe = recipe.keeping(start.graphs).model_copy(update=changes)
+    recipe = recipe.changing(lambda _, own: replace(own, thin=1.0))
     if not set(recipe.landmarks) <= set(start.landmarks):
         return recipe
-    (phase,) = recipe.phases
-    gentle = {k: replace(v, rate=FINE_TUNING_RATE * v.rate) for k, v in phase.networks.items()}
-    phases = (phase.model_copy(update={"networks": gentle}),)
-    return recipe.model_copy(update={"phases": phases}).lasting(FINE_TUNING_MINUTES)
+    recipe = recipe.changing(lambda _, own: replace(own, rate=FINE_TUNING_RATE * own.rate))
+    return recipe.lasting(FINE_TUNING_MINUTES)
 
 
 def _usual_splits(data: Path, method: Method) -> Splits:

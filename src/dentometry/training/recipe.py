@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Container
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -62,20 +63,21 @@ class Recipe(Section):
         return self._scaled(lambda network: minutes / self.keeping({network}).minutes)
 
     def _scaled(self, factor: Callable[[str], float]) -> "Recipe":
-        content = self.model_dump()
-        for phase in content["phases"]:
-            for network, schedule in phase["networks"].items():
-                schedule.update(minutes=round(schedule["minutes"] * factor(network), 9), steps=None)
-        return Recipe.model_validate(content)
+        return self.changing(
+            lambda name, own: replace(own, minutes=round(own.minutes * factor(name), 9), steps=None)
+        )
 
     def keeping(self, networks: Container[str]) -> "Recipe":
-        phases = tuple(
-            phase.model_copy(
-                update={"networks": {k: v for k, v in phase.networks.items() if k in networks}}
-            )
-            for phase in self.phases
-        )
-        return self.model_copy(update={"phases": phases})
+        return self.changing(lambda name, own: own if name in networks else None)
+
+    def changing(self, change: Callable[[str, Schedule], Schedule | None]) -> "Recipe":
+        """Each network's schedule in each phase, changed or taken out."""
+        phases = []
+        for phase in self.phases:
+            changed = {name: change(name, own) for name, own in phase.networks.items()}
+            networks = {name: own for name, own in changed.items() if own}
+            phases.append(phase.model_copy(update={"networks": networks}))
+        return self.model_copy(update={"phases": tuple(phases)})
 
 
 def load_recipe(name: str, method: Method | None = None) -> Recipe:

@@ -19,6 +19,7 @@ from dentometry.perio.tooth import KEYPOINTS
 from dentometry.training.export import export, restore
 from dentometry.training.loop import fit, processes
 from dentometry.training.networks.architecture import Architecture
+from dentometry.training.networks.thinning import load
 from dentometry.training.plans import fitted_to_data
 from dentometry.training.recipe import Recipe
 from dentometry.training.tasks.catalogue import BRANCHES_OFF, task_for
@@ -124,7 +125,7 @@ def _first_in(networks: Container[str], *names: str) -> str | None:
 
 
 def _from_checkpoint(path: Path, network: Architecture) -> None:
-    network.load_state_dict(torch.load(path, "cpu", weights_only=True)["network"])
+    load(network, torch.load(path, "cpu", weights_only=True)["network"])
 
 
 def _from_bundle(model: str, name: str, task: Task, network: Architecture) -> None:

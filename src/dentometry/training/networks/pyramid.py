@@ -44,7 +44,7 @@ class Network(Architecture):
             self.scores = nn.Conv2d(widths[-1], len(design.scores), 1)
 
     def forward(self, crops: Tensor) -> dict[str, Tensor]:
-        x = functional.relu(functional.max_pool2d(self.stem(crops), 3, 2, 1))
+        x = functional.max_pool2d(functional.relu(self.stem(crops)), 3, 2, 1)
         features = []
         for stage in self.stages:
             x = stage(x)

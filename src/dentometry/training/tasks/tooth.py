@@ -66,7 +66,7 @@ class ToothTask(Task):
         crop = frame.crop() @ augment.jitter(rng, TOOTH_SIZE, degrees=5, stretch=0.07, shift=4)
         to_crop = crop.inverse()
 
-        scene = _scene(film, tooth, crop)
+        scene = scene_of(film, tooth, crop)
         ligament = _ligament(film.labels, to_crop)
         furcation = {"healthy": 0.0, "involved": 1.0}.get(tooth.furcation or "", np.nan)
         # Both are drawn along the tooth's edge, which a stand-in outline does not follow.
@@ -129,7 +129,7 @@ def _appeal(labels: Sample, tooth: LabelledTooth) -> float:
     return 1 + deep + widened + (tooth.furcation == "involved") + 0.5 * front
 
 
-def _scene(film: Film, tooth: LabelledTooth, crop: Affine) -> defects.Scene:
+def scene_of(film: Film, tooth: LabelledTooth, crop: Affine) -> defects.Scene:
     to_crop = crop.inverse()
     sides = {"-m": "-r", "-d": "-l"} if mesial_is_right(tooth) else {"-m": "-l", "-d": "-r"}
     neighbours = [other for other in film.labels.teeth if other is not tooth]
