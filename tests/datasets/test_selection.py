@@ -7,7 +7,8 @@ SIZES = {
     "aariz/train": 347, "aariz/tune": 40, "aariz/fit": 307, "aariz/valid": 73,
     "isbi2015/train": 150, "isbi2015/tune": 30, "isbi2015/test1": 150, "isbi2015/test2": 100,
     "isbi2015/test1-unseen": 130, "isbi2015/spare": 40, "isbi2015/pool": 360,
-    "aariz/valid-unseen": 69, "periapical/test": 65, "periapical/external": 74,
+    "aariz/valid-unseen": 69, "aariz/left-out": 97, "aariz/fit-rest": 218,
+    "periapical/test": 65, "periapical/external": 74,
 }  # fmt: skip
 
 

@@ -19,6 +19,7 @@ CREDIT = (
 )
 LABELS = "Annotations/Cephalometric Landmarks"
 TUNING_IMAGES = 40
+LEFT_OUT_DEVICE = "Hyperion X5"
 NAMES = {
     "LIT": "L1", "UIT": "U1", "LIA": "L1A", "UIA": "U1A", "LMT": "L6", "UMT": "U6",
     "LPM": "L5", "UPM": "U5", "Li": "LL", "Ls": "UL", "Pog`": "PogS", "N`": "NS", "Pn": "Prn",
@@ -33,6 +34,7 @@ def survey(folder: Path) -> Survey:
     """Splits: `train`, which is `fit` and `tune` together, `valid` and `test`.
 
     Some files are in the set twice. `valid-unseen` leaves out those that `train` also has.
+    `train` is also `left-out`, one device's images, with `fit-rest` and `tune-rest`.
     """
     table = read_table(folder / MARKER, "cephalogram_id", "machine", "pixel_size")
     rows = {row["cephalogram_id"]: row for row in table}
@@ -58,9 +60,10 @@ def survey(folder: Path) -> Survey:
             continue
         notes: list[str] = []
         readers = by_reader(marks, notes)
-        splits = {split.name}
+        splits, device = {split.name}, rows[path.stem]["machine"]
         if split.name == "train":
-            splits.add("tune" if path.stem in tuning else "fit")
+            part = "tune" if path.stem in tuning else "fit"
+            splits |= {part, "left-out" if device == LEFT_OUT_DEVICE else f"{part}-rest"}
         samples.append(
             Sample(
                 name=path.stem,
@@ -68,7 +71,7 @@ def survey(folder: Path) -> Survey:
                 kind="ceph",
                 dataset="aariz",
                 splits=frozenset(splits),
-                device=rows[path.stem]["machine"],
+                device=device,
                 spacing_mm=rows[path.stem].number("pixel_size"),
                 landmarks=mean_of_readers(readers),
                 readers=readers,
