@@ -57,7 +57,8 @@ def open_bundle(model: str | Path) -> Bundle:
 
 def version_of(folder: Path, manifest: Manifest) -> str:
     settings = {"skull", "film", "calibration", *(["bayesian"] if manifest.bayesian else [])}
-    digest = hashlib.sha256(manifest.model_dump_json(include=settings).encode())
+    unused = None if manifest.calibration.usual_errors else {"calibration": {"usual_errors"}}
+    digest = hashlib.sha256(manifest.model_dump_json(include=settings, exclude=unused).encode())
     for name in manifest.graphs:
         digest.update((folder / f"{name}.onnx").read_bytes())
     return digest.hexdigest()[:12]
