@@ -29,7 +29,7 @@ def test_the_truth_is_the_mean_of_the_readers(data):
 
 
 def test_a_wrong_split_lists_the_right_ones(data):
-    with pytest.raises(UsageError, match="fit, train, tune, valid"):
+    with pytest.raises(UsageError, match="fit, fit-rest, left-out, train, tune, tune-rest, valid"):
         select(data, ["aariz/validation"])
 
 

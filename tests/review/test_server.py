@@ -79,15 +79,17 @@ def test_the_browser_is_opened_with_an_address_that_works_once(start, tmp_path):
 
 def test_the_list_has_refusals_then_the_least_certain_then_the_approved(start, scans):
     Image.new("L", (400, 400)).save(scans / "blank.png")
-    pixels = dentometry.read(SAMPLES["ceph"]).pixels
-    Image.fromarray(cv2.GaussianBlur(pixels, (0, 0), 5)).save(scans / "z-blurred.png")
+    sharp = dentometry.read(SAMPLES["ceph"])
+    # With the same spacing, so that the blur is all that differs.
+    blurred = cv2.GaussianBlur(sharp.pixels, (0, 0), 5)
+    write_dicom(scans / "z-blurred.dcm", blurred, PixelSpacing=[sharp.spacing.y, sharp.spacing.x])
     (scans / "notes.txt").write_text("not an image")
     review = start("scans")
     review.edit(review.open("periapical.dcm"), op="approve", by="Dr Ng")
     move(review, review.open("ceph.dcm"))
     assert [(name, case["state"]) for name, case in review.cases().items()] == [
         ("blank.png", "refused"),
-        ("z-blurred.png", "new"),
+        ("z-blurred.dcm", "new"),
         ("ceph.dcm", "corrected"),
         ("periapical.dcm", "approved"),
     ]
